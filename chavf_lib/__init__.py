@@ -1,0 +1,1 @@
+"""Classical lip reading: the library behind the chavf notebooks."""

@@ -1,0 +1,21 @@
+"""From a recording to mouth crops."""
+
+from chavf_lib.mouth.clip import Mouth
+from chavf_lib.mouth.cropping import find_mouth, mouth_centres, read_mouth
+from chavf_lib.mouth.faces import Face, detect_face
+from chavf_lib.mouth.media import SAMPLE_RATE, VideoFile, read_audio
+from chavf_lib.mouth.tracking import Track, track_face
+
+__all__ = [
+    "SAMPLE_RATE",
+    "Face",
+    "Mouth",
+    "Track",
+    "VideoFile",
+    "detect_face",
+    "find_mouth",
+    "mouth_centres",
+    "read_audio",
+    "read_mouth",
+    "track_face",
+]

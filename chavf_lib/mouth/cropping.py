@@ -1,0 +1,86 @@
+"""From a tracked face to mouth crops, in gray video (Sui et al. 4.1.1)."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from chavf_lib.errors import RecordingError
+from chavf_lib.mouth.clip import CROP_SIZE, Mouth
+from chavf_lib.mouth.media import VideoFile
+from chavf_lib.mouth.tracking import Frames, Track, track_face
+
+# Lengths are fractions of the face box's side.
+CROP_WIDTH = 0.45
+BELOW_CENTRE = 0.30  # the usual place of the lip line: 0.80 of the box's height
+SPREAD = 0.05  # how far from there it tends to be
+LEAST_SEEN = 0.5  # share of frames that must show the face
+
+
+def read_mouth(path: Path | str) -> Mouth:
+    """The 50x50 gray mouth crops of a video file. Raises `RecordingError` if there are none to be had."""
+    video = VideoFile(path)
+    mouth = find_mouth(video)
+    if video.damaged:
+        return replace(mouth, notes=(*mouth.notes, f"{video.damaged} damaged frame(s) were patched"))
+    return mouth
+
+
+def find_mouth(frames: Frames) -> Mouth:
+    """The 50x50 gray mouth crops of (seconds, image) pairs: a list, or a `VideoFile`.
+
+    Frames without a face are cut where their neighbours had it, and counted in the result's notes.
+    """
+    track = track_face(frames)
+    missing = int((~track.seen).sum())
+    if track.seen.mean() < LEAST_SEEN:
+        raise RecordingError(f"no face was found in {missing} of {len(track.seen)} frames")
+    gray = _crops(track, mouth_centres(track), CROP_WIDTH)
+    # A blank frame holds the nearest mouth, since a jump to black would outweigh any lip movement.
+    shown = np.flatnonzero(track.seen | (gray.std(axis=(1, 2)) > 0.25 * gray[track.seen].std()))
+    nearest = np.rint(np.interp(np.arange(len(gray)), shown, np.arange(len(shown)))).astype(int)
+    notes = (f"{missing} frame(s) without a face were bridged",) if missing else ()
+    return Mouth(gray[shown[nearest]], track.times, notes=notes)
+
+
+def mouth_centres(track: Track) -> np.ndarray:
+    """(T, 2) mouth centres in the track's windows: one point of the face, so they move only with the head.
+
+    OpenCV ships no mouth detector. The lip line is the dark, wide valley near its usual place in the
+    mean face, and the middle of the mouth is the axis about which that face is most symmetric.
+    """
+    guess = track.centres + np.array([0, BELOW_CENTRE * track.size])
+    width = 0.6
+    face = _crops(track, guess, width)[track.seen].mean(axis=0, dtype=np.float32)
+    steps = (np.arange(CROP_SIZE) - (CROP_SIZE - 1) / 2) * width / CROP_SIZE
+    detail = cv2.GaussianBlur(face, (0, 0), 0.8) - cv2.GaussianBlur(face, (0, 0), 3)
+
+    # Convolving a row with itself compares it with its mirror image about every half pixel.
+    symmetry = sum(np.convolve(row, row) for row in detail * np.exp(-0.5 * (steps / 0.2) ** 2))
+    across = _favoured(symmetry, np.linspace(steps[0], steps[-1], len(symmetry)))
+    valley = -detail @ (np.abs(steps - across) < 0.14)
+    return guess + track.size * np.array([across, _favoured(valley, steps)])
+
+
+def _favoured(evidence: np.ndarray, places: np.ndarray) -> float:
+    """The place that has strong evidence and lies near 0, averaged over close rivals."""
+    weight = (np.maximum(evidence, 0) * np.exp(-0.5 * (places / SPREAD) ** 2)).astype(float) ** 4
+    return float(weight @ places / weight.sum()) if weight.any() else 0.0
+
+
+def _crops(track: Track, centres: np.ndarray, width: float) -> np.ndarray:
+    step = width * track.size / CROP_SIZE
+    corners = centres - step * (CROP_SIZE - 1) / 2
+    return np.array(
+        [
+            cv2.warpAffine(
+                window,
+                np.array([[step, 0, x], [0, step, y]]),
+                (CROP_SIZE, CROP_SIZE),
+                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+            for window, (x, y) in zip(track.windows, corners, strict=True)
+        ]
+    )

@@ -1,0 +1,46 @@
+"""Viola-Jones face detection (Sui et al. 4.1.1)."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+SEARCH_SIZE = 240  # pixels: frames are shrunk until their shorter side has this length
+
+
+class Face(NamedTuple):
+    """The centre and side of a square face box, in pixels."""
+
+    x: float
+    y: float
+    size: float
+
+
+@cache
+def _detector() -> cv2.CascadeClassifier:
+    # Read here because OpenCV cannot open a path with accents on Windows.
+    text = (Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml").read_text("utf-8")
+    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    detector = cv2.CascadeClassifier()
+    detector.read(storage.getFirstTopLevelNode())
+    return detector
+
+
+def detect_face(
+    image: np.ndarray, *, shrink: float | None = None, sizes: tuple[float, float] | None = None
+) -> Face | None:
+    """The largest frontal face of an (H, W) uint8 image, or None.
+
+    The search runs on the image divided by `shrink`, for boxes within `sizes` pixels of the original.
+    By default it finds faces of an eighth of the shorter side and more.
+    """
+    shrink = shrink or max(1.0, min(image.shape) / SEARCH_SIZE)
+    least, most = (round(size / shrink) for size in sizes or (min(image.shape) / 8, min(image.shape)))
+    small = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    boxes = _detector().detectMultiScale(small, 1.1, 3, minSize=(least, least), maxSize=(most, most))
+    if len(boxes) == 0:
+        return None
+    x, y, size, _ = (float(value) * shrink for value in max(boxes, key=lambda box: (box[2], *box[:2])))
+    return Face(x + size / 2 - 0.5, y + size / 2 - 0.5, size)

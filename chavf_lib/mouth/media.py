@@ -1,0 +1,108 @@
+"""Gray frames and sound from a video file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from chavf_lib.errors import RecordingError
+
+SAMPLE_RATE = 16_000
+MAX_SECONDS = 60
+MAX_PIXELS = 4096 * 4096
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[InputContainer]:
+    try:
+        # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as an address.
+        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+            if not container.streams.video:
+                raise RecordingError("it has no video track")
+            if (container.duration or 0) / av.time_base > MAX_SECONDS + 1:
+                raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
+            yield container
+    except av.FFmpegError as error:
+        raise RecordingError(f"it cannot be read as video ({error.strerror})") from error
+
+
+class VideoFile:
+    """The upright frames of a file as (seconds, (H, W) uint8 image), decoded anew by each loop.
+
+    After a whole loop, `damaged` counts the frames that the decoder patched or dropped.
+    """
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self.damaged = 0
+
+    def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
+        to_gray = VideoReformatter()
+        first, last = None, -1.0
+        for frame, time in self._decode():
+            first = time if first is None else first
+            if time - first <= last:
+                continue
+            last = time - first
+            if last > MAX_SECONDS:
+                raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
+            image = to_gray.reformat(frame, format="gray").to_ndarray()
+            yield last, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+
+    def _decode(self) -> Iterator[tuple[av.VideoFrame, float]]:
+        self.damaged = 0
+        with _open(self.path) as container:
+            stream = container.streams.video[0]
+            if stream.codec_context is None:
+                raise RecordingError("its video codec is unknown")
+            if stream.width * stream.height > MAX_PIXELS:
+                raise RecordingError(f"its frames are larger than the limit of {MAX_PIXELS:,} pixels")
+            stream.codec_context.thread_count = 1
+            period = 1 / float(stream.guessed_rate or 25)
+            time = -period
+            for packet in container.demux(stream):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    self.damaged += 1
+                    continue
+                for frame in frames:
+                    self.damaged += frame.is_corrupt
+                    time = time + period if frame.pts is None else frame.time
+                    yield frame, time
+            promised = float((stream.duration or 0) * (stream.time_base or 0))
+            if self.damaged and time - _start(stream) < 0.9 * promised - period:
+                raise RecordingError(f"it is cut short: {max(time, 0):.1f} of {promised:.1f} s can be read")
+
+
+def _start(stream: av.stream.Stream) -> float:
+    return float((stream.start_time or 0) * (stream.time_base or 0))
+
+
+def read_audio(path: Path | str) -> np.ndarray | None:
+    """The sound track as 16 kHz mono float32 from the first video frame on; None if absent or all zero."""
+    with _open(Path(path)) as container:
+        if not container.streams.audio:
+            return None
+        resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
+        pieces, delay = [np.zeros(0, np.float32)], None
+        for packet in container.demux(container.streams.audio[0]):
+            try:
+                frames = packet.decode()
+            except av.InvalidDataError:
+                lost = (packet.duration or 0) * (packet.time_base or 0)
+                pieces.append(np.zeros(round(lost * SAMPLE_RATE), np.float32))
+                continue
+            for frame in frames:
+                if delay is None:
+                    delay = round(((frame.time or 0) - _start(container.streams.video[0])) * SAMPLE_RATE)
+                pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
+        pieces += [piece.to_ndarray()[0] for piece in resampler.resample(None)]
+    sound = np.concatenate(pieces)
+    if delay is None or not sound.any() or abs(delay) > MAX_SECONDS * SAMPLE_RATE:
+        return None
+    return np.pad(sound, (delay, 0)) if delay > 0 else sound[-delay:]

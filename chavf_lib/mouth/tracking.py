@@ -1,0 +1,139 @@
+"""Following one face through a video.
+
+Viola-Jones boxes jitter by a few pixels, which is as much as lips move. So detections say only where
+the face is on average, and the movement comes from matching the rigid upper face between frames.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from chavf_lib.errors import RecordingError
+from chavf_lib.mouth.faces import Face, detect_face
+
+Frames = Iterable[tuple[float, np.ndarray]]
+
+FACE = 128  # pixels across the face in a window
+WINDOW = 224  # pixels across a window
+DETECT_EVERY = 0.3  # seconds
+LEAST_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A window round the face from each frame, and where the face is in it.
+
+    Attributes
+    ----------
+    times : (T,) seconds
+    windows : T images, in which the face is about `FACE` pixels wide
+    origins, zoom : window pixel p of frame t is frame pixel (p + 0.5) / zoom - 0.5 + origins[t]
+    centres : (T, 2) x and y of the face's centre in each window
+    size : the side of the face box, in window pixels
+    seen : (T,) False where the face was not found and its place is interpolated
+    """
+
+    times: np.ndarray
+    windows: list[np.ndarray]
+    origins: np.ndarray
+    zoom: float
+    centres: np.ndarray
+    size: float
+    seen: np.ndarray
+
+    def in_frame(self, points: np.ndarray) -> np.ndarray:
+        """(T, 2) window positions as positions in the frames."""
+        return (points + 0.5) / self.zoom - 0.5 + self.origins
+
+
+def track_face(frames: Frames) -> Track:
+    """Follow the largest face through (seconds, image) pairs, which are looped over twice.
+
+    Only a small window of each frame is kept, so memory does not grow with the frame size.
+    """
+    face = _first_face(frames)
+    side = round(face.size * WINDOW / FACE)
+    zoom = WINDOW / side
+    times, windows, corners, boxes = [], [], [], {}
+    due, centre = 0.0, np.array(face[:2])
+    for index, (time, image) in enumerate(frames):
+        corner, window = _cut(image, centre, side)
+        if time >= due:
+            due = time + DETECT_EVERY
+            found = _face_in(window)
+            if found is None and (moved := detect_face(image, sizes=(0.75 * face.size, 1.35 * face.size))):
+                corner, window = _cut(image, np.array(moved[:2]), side)
+                found = _face_in(window)
+            if found is not None:
+                boxes[index] = found
+                centre = corner + np.array(found[:2]) / zoom
+        times.append(time)
+        windows.append(window)
+        corners.append(corner)
+    if len(times) < 2:
+        raise RecordingError("it has only one frame")
+    if not boxes:
+        raise RecordingError("no face was found")
+    origins = np.array(corners, dtype=float)
+    centres, seen = _steady_centres(np.array(times), windows, origins * zoom, boxes)
+    size = float(np.median([box.size for box in boxes.values()]))
+    return Track(np.array(times), windows, origins, zoom, centres, size, seen)
+
+
+def _first_face(frames: Frames) -> Face:
+    """The first face that is found twice at one size: a single detection may be a false or a distant one."""
+    due, faces = 0.0, list[Face]()
+    for time, image in frames:
+        if time >= due:
+            due = time + DETECT_EVERY / 3
+            if face := detect_face(image):
+                if faces and 0.8 < face.size / faces[-1].size < 1.25:
+                    return face
+                faces.append(face)
+    if not faces:
+        raise RecordingError("no face was found" if due else "it has no frames")
+    return max(faces, key=lambda face: face.size)
+
+
+def _cut(image: np.ndarray, centre: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    corner = np.rint(centre - side / 2).astype(int)
+    patch = cv2.getRectSubPix(image, (side, side), tuple(corner + (side - 1) / 2))
+    smooth = cv2.INTER_AREA if side > 1.5 * WINDOW else cv2.INTER_LINEAR
+    return corner, cv2.resize(patch, (WINDOW, WINDOW), interpolation=smooth)
+
+
+def _face_in(window: np.ndarray) -> Face | None:
+    return detect_face(window, shrink=1, sizes=(0.7 * FACE, 1.4 * FACE))
+
+
+def _steady_centres(
+    times: np.ndarray, windows: list[np.ndarray], origins: np.ndarray, boxes: dict[int, Face]
+) -> tuple[np.ndarray, np.ndarray]:
+    detected = list(boxes)
+    reference = detected[len(detected) // 2]
+    x, y, size = boxes[reference]
+    eyes_and_nose = cv2.getRectSubPix(
+        cv2.pyrDown(windows[reference]), (round(0.3 * size), round(0.17 * size)), (x / 2, y / 2 - size / 100)
+    )
+    matches = np.array([_match(cv2.pyrDown(window), eyes_and_nose) for window in windows])
+    seen = matches[:, 2] >= LEAST_MATCH
+    seen[detected] = True
+    # Gaps are bridged in the frames' coordinates, since windows shift at each detection.
+    path = 2 * matches[:, :2] + origins
+    path = np.column_stack([np.interp(times, times[seen], axis[seen]) for axis in path.T]) - origins
+    offset = np.median([np.array(box[:2]) - path[index] for index, box in boxes.items()], axis=0)
+    return path + offset, seen
+
+
+def _match(image: np.ndarray, template: np.ndarray) -> tuple[float, float, float]:
+    """Where the template fits best, to a fraction of a pixel, and its correlation there."""
+    scores = cv2.matchTemplate(image, template, cv2.TM_CCOEFF_NORMED)
+    _, best, _, (x, y) = cv2.minMaxLoc(scores[1:-1, 1:-1])
+    return x + _peak(*scores[y + 1, x : x + 3]), y + _peak(*scores[y : y + 3, x + 1]), best
+
+
+def _peak(left: float, middle: float, right: float) -> float:
+    curvature = 2 * middle - left - right
+    return float(np.clip(0.5 * (right - left) / curvature, -1, 1)) if curvature > 0 else 0.0

@@ -1,0 +1,131 @@
+"""From gray and depth frames to mouths in one head pose (Sui et al. 4.1.1)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from chavf_lib.errors import RecordingError
+from chavf_lib.mouth.clip import Mouth
+from chavf_lib.mouth.cropping import mouth_centres
+from chavf_lib.mouth.depth.cameras import Camera, move
+from chavf_lib.mouth.depth.cropping import crop_mouth
+from chavf_lib.mouth.depth.face import FaceView
+from chavf_lib.mouth.depth.frames import DepthFrames, Frame, GrayFrames
+from chavf_lib.mouth.depth.icp import Fit, Surface, fit_pose
+from chavf_lib.mouth.tracking import track_face
+
+JUMP = 8.0  # mm between frames, beyond which the previous pose is a doubtful start
+ASTRAY = 20.0  # mm by which ICP and the face tracker may disagree
+MOST_BRIDGED = 0.25  # share of the frames
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """The mouth of a recording, and the steps that led to it. Lengths are millimetres.
+
+    Attributes
+    ----------
+    mouth : the crops; their depth is the distance from the camera in the aligned pose
+    reference : index of the first usable frame, whose pose is the aligned one
+    surface : the upper face of that frame
+    centre : (3,) the mouth centre in that frame
+    clouds : T (N, 3) upper faces as they were measured; empty where there was too little depth
+    poses : (T, 4, 4) motions that lay each cloud on `surface`
+    residuals : (T,) root mean square distance that remains; NaN for the reference and where there is no fit
+    bridged : (T,) True where the fit failed or depth was missing
+    """
+
+    mouth: Mouth
+    reference: int
+    surface: Surface
+    centre: np.ndarray
+    clouds: list[np.ndarray]
+    poses: np.ndarray
+    residuals: np.ndarray
+    bridged: np.ndarray
+
+    def follow(self, point: np.ndarray) -> np.ndarray:
+        """(T, 3) places of a (3,) point of the reference frame as it moves with the head."""
+        return np.array([move(point, back) for back in np.linalg.inv(self.poses)])
+
+
+def align_mouth(frames: DepthFrames, camera: Camera, *, icp: bool = True) -> Mouth:
+    """The 50x50 gray and depth crops of 50 mm x 50 mm round the mouth: `align_face(...).mouth`."""
+    return align_face(frames, camera, icp=icp).mouth
+
+
+def align_face(
+    frames: DepthFrames, camera: Camera, *, icp: bool = True, fit: Callable[..., Fit] = fit_pose
+) -> Alignment:
+    """Fit the upper face of each `Frame` to that of the first usable one, and crop the mouth in that pose.
+
+    `frames` is looped over three times, and only small parts of each frame are kept. With `icp=False` the
+    crop stays where the mouth first was. `fit` may be any function like `fit_pose`.
+
+    A frame whose fit fails keeps the last good pose, and one without depth repeats the nearest crop.
+    Both are counted in the mouth's notes; if they exceed a quarter, `RecordingError` is raised.
+    If `frames` has `notes` of its own, they are passed on.
+    """
+    track = track_face(GrayFrames(frames, camera))
+    size, count = track.size / track.zoom, len(track.times)
+    faces, lips = track.in_frame(track.centres), track.in_frame(mouth_centres(track))
+    poses, residuals = np.tile(np.eye(4), (count, 1, 1)), np.full(count, np.nan)
+    names, clouds, crops, unfitted = [], [], {}, np.zeros(count, bool)
+    surface, reference, centre = None, 0, np.zeros(3)
+    for index, frame in enumerate(Frame(*item) for item in frames):
+        view = FaceView(frame, camera, faces[index if icp or surface is None else reference], size)
+        names.append(frame.name or f"frame {index + 1}")
+        clouds.append(view.upper_cloud())
+        if surface is None:
+            found = view.mouth_centre(lips[index])
+            if found is None or not track.seen[index] or len(clouds[index]) == 0:
+                continue
+            surface, reference, centre = view.upper_surface(), index, found
+        elif icp:
+            result = _fit_near(clouds[index], clouds[reference].mean(axis=0), surface, poses[index - 1], fit)
+            poses[index], residuals[index] = result[:2] if result else (poses[index - 1], np.nan)
+            unfitted[index] = result is None
+        if crop := crop_mouth(view.gray, view.depth, view.camera, centre, poses[index]):
+            crops[index] = crop
+
+    empty = ~np.isin(np.arange(count), list(crops))
+    notes = getattr(frames, "notes", ()) + _report(names, empty, unfitted & ~empty)
+    nearest = [crops[min(crops, key=lambda at: abs(at - t)) if empty[t] else t] for t in range(count)]
+    gray, depth = map(np.array, zip(*nearest, strict=True))
+    assert surface is not None
+    mouth = Mouth(gray, track.times, depth, notes)
+    return Alignment(mouth, reference, surface, centre, clouds, poses, residuals, empty | unfitted)
+
+
+def _fit_near(
+    cloud: np.ndarray, middle: np.ndarray, surface: Surface, previous: np.ndarray, fit: Callable[..., Fit]
+) -> Fit | None:
+    """The fit from the `previous` pose, or None if it cannot be trusted.
+
+    The face tracker chose the cloud, so a true pose lays its middle near the reference cloud's `middle`.
+    That exposes false fits, and gives a second start for when the head has jumped.
+    """
+    if len(cloud) == 0:
+        return None
+    here, shifted = cloud.mean(axis=0), previous.copy()
+    jump = middle - move(here, previous)
+    shifted[:3, 3] += jump
+    fits = [fit(cloud, surface, start=previous)]
+    if fits[0].failed or np.linalg.norm(jump) > JUMP:
+        fits.append(fit(cloud, surface, start=shifted))
+    fits = [one for one in fits if not one.failed and np.linalg.norm(middle - move(here, one.pose)) < ASTRAY]
+    return min(fits, key=lambda one: one.residual, default=None)
+
+
+def _report(names: list[str], empty: np.ndarray, unfitted: np.ndarray) -> tuple[str, ...]:
+    """Notes on the frames that were bridged; `RecordingError` if there are too many."""
+    causes = {"the face has no depth": empty, "the upper face could not be aligned": unfitted}
+    notes = tuple(
+        f"{cause} in {where.sum()} of {len(names)} frames, first in {names[where.argmax()]}"
+        for cause, where in causes.items()
+        if where.any()
+    )
+    if (empty | unfitted).mean() > MOST_BRIDGED:
+        raise RecordingError("; ".join(notes))
+    return tuple(f"{note}; these were bridged" for note in notes)

@@ -1,0 +1,191 @@
+"""Mutual information from histograms, and the greedy searches that use it (Sui et al. Eqs 2-7).
+
+Everything is a sum of n log n over the cells of a table: with S that sum for N samples, the table's
+entropy is log N - S / N, so I(a; b) = (S_ab - S_a - S_b + N log N) / N.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+CRITERIA = ("mmi", "mrmr", "cmi", "cmim")
+_MMI, _MRMR, _CMI, _CMIM = range(4)
+MAX_BINS = 256
+_BATCH = 4  # tables filled in one pass, so that increments of one cell do not wait on each other
+
+
+class Binned(NamedTuple):
+    """Binned features, with the samples sorted by class and empty bins left out of the numbering."""
+
+    codes: np.ndarray  # (features, samples) uint8
+    levels: np.ndarray  # (features,) occupied bins
+    class_starts: np.ndarray  # (classes + 1,)
+    alone: np.ndarray  # (features,) S of each feature
+    with_class: np.ndarray  # (features,) S of each feature jointly with the class
+    n_log_n: np.ndarray  # (samples + 1,) in bits
+
+
+def bin_features(features: np.ndarray, labels: np.ndarray, bins: int) -> Binned:
+    """Put each column of (samples, features) into equal-width bins over its own range."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    n = np.arange(len(labels) + 1)
+    low, high = features.min(axis=0).astype(float), features.max(axis=0).astype(float)
+    codes = np.empty(features.shape[::-1], np.uint8)
+    _quantise(
+        features, np.argsort(classes, kind="stable"), low, np.where(high > low, high - low, 1), bins, codes
+    )
+    data = Binned(
+        codes,
+        np.empty(len(codes), np.int64),
+        np.r_[0, sizes.cumsum()],
+        np.empty(len(codes)),
+        np.empty(len(codes)),
+        n * np.log2(np.maximum(n, 1)),
+    )
+    _summarise(data)
+    return data
+
+
+def relevance(data: Binned) -> np.ndarray:
+    """I(feature; class) in bits (Eq. 3)."""
+    classes = data.n_log_n[np.diff(data.class_starts)].sum()
+    bits = (data.with_class - data.alone - classes + data.n_log_n[-1]) / data.codes.shape[1]
+    return np.where(data.levels > 1, np.maximum(bits, 0), 0.0)
+
+
+def greedy_order(data: Binned, criterion: str, k: int) -> np.ndarray:
+    """The first `k` features by one of `CRITERIA`; of equal scores, the lowest index wins."""
+    if criterion == "mmi":
+        return np.argsort(-relevance(data), kind="stable")[:k]
+    return _search(data, relevance(data), CRITERIA.index(criterion), k)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _quantise(
+    features: np.ndarray, order: np.ndarray, low: np.ndarray, span: np.ndarray, bins: int, codes: np.ndarray
+) -> None:
+    samples, size = features.shape
+    tile = np.empty((64, size), np.uint8)  # transposing a tile at a time stays within the cache
+    for first in range(0, samples, len(tile)):
+        rows = min(len(tile), samples - first)
+        for i in range(rows):
+            row = features[order[first + i]]
+            for j in range(size):
+                tile[i, j] = min(np.int32((row[j] - low[j]) * bins / span[j]), bins - 1)
+        for j in range(size):
+            for i in range(rows):
+                codes[j, np.uint64(first + i)] = tile[i, j]
+
+
+@njit(cache=True, nogil=True)
+def _summarise(data: Binned) -> None:
+    """Fill in `levels`, `alone` and `with_class`, and renumber the bins."""
+    table = np.zeros(MAX_BINS, np.uint32)
+    total, renumbered = np.zeros(MAX_BINS, np.uint32), np.zeros(MAX_BINS, np.uint8)
+    for j in range(len(data.codes)):
+        codes, with_class = data.codes[j], 0.0
+        for c in range(len(data.class_starts) - 1):
+            for code in codes[data.class_starts[c] : data.class_starts[c + 1]]:
+                table[code] += 1
+            for code in range(MAX_BINS):
+                total[code] += table[code]
+            with_class += _drain(table, data.n_log_n)
+        levels = 0
+        for code in range(MAX_BINS):
+            renumbered[code] = levels
+            levels += total[code] > 0
+        for i in range(len(codes)):
+            codes[i] = renumbered[codes[i]]
+        data.levels[j], data.alone[j], data.with_class[j] = levels, _drain(total, data.n_log_n), with_class
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _drain(table: np.ndarray, n_log_n: np.ndarray) -> float:
+    """S of a table, which is left empty."""
+    total = 0.0
+    for cell in range(len(table)):
+        total += n_log_n[table[cell]]
+        table[cell] = 0
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _redundancy(data: Binned, j: int, others: np.ndarray, tables: np.ndarray, bits: np.ndarray) -> None:
+    """I(feature j; other) for up to `_BATCH` others (Eq. 5)."""
+    last, codes, stride = len(others) - 1, data.codes[j], np.uint64(data.levels[j])
+    a, b = data.codes[others[0]], data.codes[others[min(1, last)]]
+    c, d = data.codes[others[min(2, last)]], data.codes[others[min(3, last)]]
+    with_a, with_b, with_c, with_d = tables[0], tables[1], tables[2], tables[3]
+    for i in range(len(codes)):
+        code = np.uint64(codes[i])
+        with_a[a[i] * stride + code] += 1
+        with_b[b[i] * stride + code] += 1
+        with_c[c[i] * stride + code] += 1
+        with_d[d[i] * stride + code] += 1
+    for slot in range(_BATCH):
+        other = others[min(slot, last)]
+        joint = _drain(tables[slot, : data.levels[j] * data.levels[other]], data.n_log_n)
+        bits[slot] = max((joint - data.alone[j] - data.alone[other] + data.n_log_n[-1]) / len(codes), 0.0)
+
+
+@njit(cache=True, nogil=True)
+def _redundancy_within_classes(data: Binned, j: int, other: int, table: np.ndarray) -> float:
+    """I(feature j; other | class) (Eq. 7)."""
+    total, stride = 0.0, np.uint64(data.levels[j])
+    for c in range(len(data.class_starts) - 1):
+        start, end = data.class_starts[c], data.class_starts[c + 1]
+        a, b = data.codes[other, start:end], data.codes[j, start:end]
+        for i in range(len(a)):
+            table[a[i] * stride + b[i]] += 1
+        cells = data.levels[j] * data.levels[other]
+        if cells < 2 * len(a):
+            total += _drain(table[:cells], data.n_log_n)
+        else:  # a small class leaves most cells empty: visit only its own
+            for i in range(len(a)):
+                cell = a[i] * stride + b[i]
+                total += data.n_log_n[table[cell]]
+                table[cell] = 0
+        total += data.n_log_n[len(a)]
+    return max((total - data.with_class[j] - data.with_class[other]) / data.codes.shape[1], 0.0)
+
+
+@njit(cache=True, nogil=True)
+def _search(data: Binned, relevance: np.ndarray, criterion: int, k: int) -> np.ndarray:
+    """Greedy selection, exact but lazy.
+
+    A penalty is a sum or a maximum over the features chosen so far, so one that has seen only some of
+    them gives an upper bound on the score. Only a feature whose bound could win is brought up to date.
+    """
+    size = len(relevance)
+    order, taken = np.empty(k, np.int64), np.zeros(size, np.bool_)
+    seen, penalty = np.zeros(size, np.int64), np.full(size, -np.inf if criterion == _CMIM else 0.0)
+    tables, bits = np.zeros((_BATCH, MAX_BINS * MAX_BINS + 16), np.uint32), np.zeros(_BATCH)
+    for step in range(k):
+        weight = 1 / max(step, 1) if criterion == _MRMR else 1.0
+        while True:
+            best, bound, rival = -1, -np.inf, -np.inf
+            for j in range(size):
+                if not taken[j]:
+                    score = relevance[j] - weight * penalty[j] if step else relevance[j]
+                    if score > bound:
+                        best, bound, rival = j, score, bound
+                    elif score > rival:
+                        rival = score
+            if seen[best] == step:
+                break
+            while seen[best] < step and relevance[best] - weight * penalty[best] >= rival:
+                others = order[seen[best] : min(seen[best] + _BATCH, step)]
+                if criterion != _CMI:
+                    _redundancy(data, best, others, tables, bits)
+                for slot in range(len(others)):
+                    if criterion == _MRMR:
+                        penalty[best] += bits[slot]
+                    else:
+                        within = _redundancy_within_classes(data, best, others[slot], tables[0])
+                        penalty[best] = max(
+                            penalty[best], within if criterion == _CMI else bits[slot] - within
+                        )
+                seen[best] += len(others)
+        order[step], taken[best] = best, True
+    return order

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from scipy.linalg import subspace_angles
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import mutual_info_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from chavf_lib.errors import ChavfError
+from chavf_lib.reduction import LDA, Cascade, MutualInfoSelector
+
+
+def related_columns(seed, samples=400, size=12, classes=5):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, classes, samples)
+    hidden = rng.normal(size=(classes, 4))[y] + 0.6 * rng.normal(size=(samples, 4))
+    return hidden @ rng.normal(size=(4, size)) + rng.normal(size=(samples, size)) * rng.random(size), y
+
+
+def binned(X, bins):
+    return np.array([np.digitize(x, np.histogram_bin_edges(x, bins)[1:-1]) for x in X.T])
+
+
+def bits(a, b):
+    return mutual_info_score(a, b) / np.log(2)
+
+
+def bits_given(a, b, c):
+    return sum(np.mean(c == value) * bits(a[c == value], b[c == value]) for value in np.unique(c))
+
+
+def brute_force_order(codes, y, criterion):
+    pair = {
+        "mmi": lambda a, b: 0,
+        "mrmr": bits,
+        "cmi": lambda a, b: bits_given(a, b, y),
+        "cmim": lambda a, b: bits(a, y) - bits_given(a, y, b),
+    }[criterion]
+    combine = np.mean if criterion == "mrmr" else np.max
+    scores = relevance = np.array([bits(a, y) for a in codes])
+    order, penalties = [], []
+    for _ in codes:
+        order.append(max((j for j in range(len(codes)) if j not in order), key=lambda j: scores[j]))
+        penalties.append([0 if j in order else pair(a, codes[order[-1]]) for j, a in enumerate(codes)])
+        scores = relevance - combine(penalties, axis=0)
+    return order
+
+
+@pytest.mark.parametrize("criterion", ["mmi", "mrmr", "cmi", "cmim"])
+@pytest.mark.parametrize(("seed", "bins"), [(0, 4), (1, 20)])
+def test_each_selector_agrees_with_brute_force(criterion, seed, bins):
+    X, y = related_columns(seed)
+    selector = MutualInfoSelector(criterion, k=99, bins=bins).fit(X, y)
+    assert selector.order_.tolist() == brute_force_order(binned(X, bins), y, criterion)
+    np.testing.assert_array_equal(selector.transform(X), X[:, selector.order_])
+
+
+@pytest.mark.parametrize("bins", [2, 100, 256])
+def test_relevance_agrees_with_sklearn(bins):
+    X, y = related_columns(2, samples=3000)
+    expected = [bits(codes, y) for codes in binned(X, bins)]
+    np.testing.assert_allclose(
+        MutualInfoSelector("mmi", bins=bins).fit(X, y).relevance_, expected, atol=1e-12
+    )
+
+
+def test_counts_give_the_same_order_in_any_type_and_stay_small():
+    X, y = related_columns(3)
+    counts = np.clip(20 * X + 100, 0, 250).astype(np.uint8)
+    selector = MutualInfoSelector(k=8).fit(counts, y)
+    assert selector.transform(counts).dtype == np.uint8
+    for dtype in (np.int64, np.float32):
+        assert (
+            MutualInfoSelector(k=8).fit(counts.astype(dtype), y).order_.tolist() == selector.order_.tolist()
+        )
+
+
+def test_mrmr_passes_over_a_copy_that_mmi_takes():
+    y = np.tile([0, 1, 2, 3], 50)
+    X = np.column_stack([y // 2, y // 2, y % 2, np.ones(200)])
+    assert MutualInfoSelector("mmi", k=2).fit(X, y).order_.tolist() == [0, 1]
+    assert MutualInfoSelector("mrmr", k=2).fit(X, y).order_.tolist() == [0, 2]
+
+
+def test_lda_agrees_with_sklearn():
+    X, y = related_columns(4, samples=5000)
+    ours, theirs = LDA(3).fit(X, y), LinearDiscriminantAnalysis(solver="eigen").fit(X, y)
+    for k in (1, 2, 3):
+        assert subspace_angles(ours.projection_[:, :k], theirs.scalings_[:, :k]).max() < 5e-3
+    projected = ours.transform(X)
+    within = np.vstack([projected[y == c] - projected[y == c].mean(axis=0) for c in range(5)])
+    np.testing.assert_allclose(np.cov(within.T, bias=True), np.eye(3), atol=1e-3)
+
+
+def test_lda_ignores_constant_and_repeated_columns_and_units():
+    X, y = related_columns(5)
+    awkward = np.column_stack([X * np.logspace(-4, 4, 12), np.full(len(X), 0.1), X[:, 0]])
+    ours, plain = LDA(99).fit_transform(awkward, y), LDA(99).fit_transform(X, y)
+    assert ours.shape[1] == 4
+    np.testing.assert_allclose(np.abs(ours), np.abs(plain), atol=1e-2)
+
+
+def test_the_cascade_is_its_steps_in_order():
+    (a, y), b = related_columns(6), np.random.default_rng(0).poisson(3, (400, 9)).astype(np.uint8)
+    left, right = [LDA(2)], [MutualInfoSelector(k=5), LDA(3)]
+    ours = Cascade([left, right], [LDA(2)]).fitted([a, b], y).transform([a, b])
+    assert not hasattr(left[0], "mean_")
+    joined = np.hstack([make_pipeline(*left).fit_transform(a, y), make_pipeline(*right).fit_transform(b, y)])
+    np.testing.assert_allclose(ours, LDA(2).fit_transform(joined, y), atol=1e-4)
+
+
+@parametrize_with_checks([LDA(2), MutualInfoSelector(k=2)])
+def test_they_are_sklearn_estimators(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "estimator", [MutualInfoSelector("mim"), MutualInfoSelector(k=0), MutualInfoSelector(bins=257), LDA(1.5)]
+)
+def test_bad_settings_are_refused(estimator):
+    with pytest.raises(ChavfError, match="must be"):
+        estimator.fit(*related_columns(0))

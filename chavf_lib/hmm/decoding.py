@@ -1,0 +1,71 @@
+"""Viterbi decoding and forced alignment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from chavf_lib.errors import RecordingError
+from chavf_lib.hmm import kernels
+from chavf_lib.hmm.grammar import Grammar, Graph, expand, expand_transcript
+from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
+
+
+class TooShortError(RecordingError):
+    """No path fits: an utterance needs a frame for each state of its words."""
+
+
+class Segment(NamedTuple):
+    """A unit and the frames it covers, the last not included."""
+
+    start: int
+    end: int
+    unit: str
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """The best path: its log-likelihood, its state at each frame, and its units, silence included."""
+
+    score: float
+    states: np.ndarray
+    segments: list[Segment]
+
+    @property
+    def word_segments(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.unit not in (SILENCE, PAUSE)]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(segment.unit for segment in self.word_segments)
+
+
+def decode(hmms: HmmSet, features: np.ndarray, grammar: Grammar, *, penalty: float = 0.0) -> Alignment:
+    """The likeliest sentence of the grammar for (T, D) features. Each word costs `penalty` nats."""
+    graph = expand(hmms, grammar, penalty)
+    return viterbi(graph, hmms.emissions(features, graph.states).scores)
+
+
+def align(hmms: HmmSet, features: np.ndarray, words: Sequence[str]) -> Alignment:
+    """The likeliest timing of known words."""
+    graph = expand_transcript(hmms, words)
+    return viterbi(graph, hmms.emissions(features, graph.states).scores)
+
+
+def viterbi(graph: Graph, scores: np.ndarray) -> Alignment:
+    """The best path through a graph, given (T, len(graph.states)) float32 log emission scores."""
+    score, stayed, arrived = sweep(graph, scores, best_only=True)
+    path, entered = kernels.trace_back(graph.network, stayed, arrived)
+    starts = np.flatnonzero(entered >= 0).tolist()
+    ends = [*starts[1:], len(path)]
+    segments = [Segment(a, b, graph.units[entered[a]]) for a, b in zip(starts, ends, strict=True)]
+    return Alignment(score, graph.states[graph.network.column[path]], segments)
+
+
+def sweep(graph: Graph, scores: np.ndarray, *, best_only: bool) -> tuple[float, np.ndarray, np.ndarray]:
+    """`kernels.forward`, refusing an utterance that no path fits."""
+    score, stayed, arrived = kernels.forward(graph.network, scores, best_only)
+    if not score > kernels.IMPOSSIBLE / 2:
+        raise TooShortError(f"its {len(scores)} frames are too few for the states of its words")
+    return score, stayed, arrived

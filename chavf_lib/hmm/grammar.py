@@ -1,0 +1,100 @@
+"""Which word sequences may be said, and the network of HMM states that says them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from chavf_lib.errors import ChavfError
+from chavf_lib.hmm.kernels import Network
+from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
+
+Link = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Links (from junction, to junction, word). A sentence is a path from junction 0 to junction `end`.
+
+    Examples
+    --------
+    >>> Grammar.slots([["bin", "lay"], ["blue"]]).links
+    ((0, 1, 'bin'), (0, 1, 'lay'), (1, 2, 'blue'))
+    """
+
+    links: tuple[Link, ...]
+    end: int
+
+    @classmethod
+    def loop(cls, words: Iterable[str]) -> Self:
+        """Any number of the words, in any order."""
+        return cls(tuple((0, 0, word) for word in sorted(set(words))), 0)
+
+    @classmethod
+    def slots(cls, choices: Sequence[Iterable[str]]) -> Self:
+        """One word from each set, in turn."""
+        return cls(tuple((i, i + 1, word) for i, words in enumerate(choices) for word in words), len(choices))
+
+    @classmethod
+    def sentences(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        """One of the listed sentences."""
+        links: list[Link] = []
+        for words in sorted({tuple(words) for words in sentences}):
+            junctions = [0, *range(len(links) + 2, len(links) + len(words) + 1), 1]
+            links += zip(junctions, junctions[1:], words, strict=False)
+        return cls(tuple(links), 1)
+
+    @property
+    def words(self) -> set[str]:
+        return {word for _, _, word in self.links}
+
+    @property
+    def loops(self) -> bool:
+        """Whether a word may be added anywhere, which is when an insertion penalty matters."""
+        return any(source == target for source, target, _ in self.links)
+
+
+class Graph(NamedTuple):
+    """A grammar expanded into HMM states."""
+
+    network: Network
+    units: list[str]  # of each link
+    states: np.ndarray  # the state behind each column of the network's scores
+
+
+def expand(hmms: HmmSet, grammar: Grammar, penalty: float = 0.0) -> Graph:
+    """Put each word's states on its link, leaving out words that have no HMM.
+
+    Silence is a link from the first or last junction back to itself, and the short pause one at any junction
+    between words. So each may be skipped, or repeated. Entering a word costs `penalty`, in nats.
+    """
+    links = [link for link in grammar.links if link[2] in hmms.units]
+    if not links:
+        raise ChavfError("no word of the grammar has an HMM")
+    between = {source for source, _, _ in links} & {target for _, target, _ in links}
+    fillers = [(j, j, SILENCE) for j in sorted({0, grammar.end})] + [(j, j, PAUSE) for j in sorted(between)]
+    weights = np.full(len(links), -float(penalty))
+    links += [link for link in fillers if link[2] in hmms.units]
+
+    sources, targets, units = zip(*links, strict=True)
+    nodes = np.concatenate([hmms.units[unit] for unit in units])
+    states, column = np.unique(nodes, return_inverse=True)
+    network = Network(
+        first=np.cumsum([0, *(len(hmms.units[unit]) for unit in units)]),
+        source=np.array(sources),
+        target=np.array(targets),
+        weight=np.concatenate([weights, np.zeros(len(links) - len(weights))]),
+        column=column,
+        log_stay=np.log(hmms.stay[nodes]),
+        log_leave=np.log1p(-hmms.stay[nodes]),
+        end=grammar.end,
+    )
+    return Graph(network, list(units), states)
+
+
+def expand_transcript(hmms: HmmSet, words: Sequence[str]) -> Graph:
+    """The graph that says exactly these words."""
+    if unknown := sorted(set(words) - set(hmms.units)):
+        raise ChavfError(f"there is no HMM for {', '.join(map(repr, unknown))}")
+    return expand(hmms, Grammar.slots([[word] for word in words]))

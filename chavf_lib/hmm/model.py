@@ -1,0 +1,101 @@
+"""A set of left-to-right HMMs whose states emit by diagonal Gaussian mixtures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from chavf_lib.checks import finite_array
+from chavf_lib.errors import ChavfError
+from chavf_lib.hmm import kernels
+
+SILENCE, PAUSE = "<sil>", "<sp>"
+
+Units = Mapping[str, tuple[int, ...]]
+
+
+def word_units(sizes: Mapping[str, int]) -> dict[str, tuple[int, ...]]:
+    """Number the states of words with the given sizes, after 5 of silence.
+
+    The short pause shares the middle 3 states of silence, since many corpora have too few pauses to
+    train their own.
+
+    Examples
+    --------
+    >>> word_units({"oh": 2})
+    {'<sil>': (0, 1, 2, 3, 4), '<sp>': (1, 2, 3), 'oh': (5, 6)}
+    """
+    units: dict[str, tuple[int, ...]] = {SILENCE: (0, 1, 2, 3, 4), PAUSE: (1, 2, 3)}
+    used = 5
+    for word, size in sorted(sizes.items()):
+        units[word] = tuple(range(used, used + size))
+        used += size
+    return units
+
+
+class Emissions(NamedTuple):
+    """State log-likelihoods, with the working that training needs again."""
+
+    scores: np.ndarray  # (T, states)
+    gaussians: np.ndarray  # (T, Gaussians) log of weight times density
+    places: np.ndarray  # (states, M) each Gaussian's column in `gaussians`, or -1
+    powers: np.ndarray  # (T, 2 D + 1) 1, z and z squared, for z = features - centre
+
+
+@dataclass(frozen=True, eq=False)
+class HmmSet:
+    """S states with up to M Gaussians in D dimensions, and the units (words, silence) that chain them.
+
+    Attributes
+    ----------
+    units : the states of each unit, in order; units may share states
+    stay : (S,) probability of staying for another frame; otherwise the path moves on by one state
+    weights : (S, M); a state with fewer Gaussians has zeros at the end
+    means, variances : (S, M, D)
+    """
+
+    units: Units
+    stay: np.ndarray
+    weights: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    @property
+    def words(self) -> list[str]:
+        return [unit for unit in self.units if unit not in (SILENCE, PAUSE)]
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        """Taken from the features first, so that float32 sums of squares do not cancel."""
+        return self.means[:, 0].mean(axis=0)
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """(T, S) float32 log-likelihood of each frame of (T, D) features in each state."""
+        return self.emissions(features, np.arange(len(self.stay))).scores
+
+    def emissions(self, features: np.ndarray, states: np.ndarray) -> Emissions:
+        """Score some states. A log Gaussian is linear in 1, z and z squared, so this is one matrix product."""
+        features = finite_array("features", features, ("frames", "values"))
+        size = len(self.centre)
+        if features.shape[1] != size:
+            raise ChavfError(f"these HMMs take {size} values a frame, not {features.shape[1]}")
+        powers = np.ones((len(features), 2 * size + 1), np.float32)
+        powers[:, 1 : size + 1] = z = (features - self.centre).astype(np.float32)
+        powers[:, size + 1 :] = z * z
+
+        used = self.weights[states] > 0
+        fullest_first = np.argsort(-used.sum(axis=1), kind="stable")
+        layer, rank = np.nonzero(used[fullest_first].T)
+        places = np.full(used.shape, -1)
+        places[fullest_first[rank], layer] = np.arange(len(layer))
+        gaussians = powers @ self._coefficients[states[fullest_first[rank]], layer].T
+        return Emissions(kernels.mix(gaussians, np.bincount(layer), fullest_first), gaussians, places, powers)
+
+    @cached_property
+    def _coefficients(self) -> np.ndarray:
+        means = self.means - self.centre
+        constant = -0.5 * (np.log(2 * np.pi * self.variances) + means**2 / self.variances).sum(axis=2)
+        constant += np.log(np.where(self.weights > 0, self.weights, 1))
+        return np.dstack([constant, means / self.variances, -0.5 / self.variances]).astype(np.float32)

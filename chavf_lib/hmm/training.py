@@ -1,0 +1,155 @@
+"""Embedded Baum-Welch training, from transcripts without times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from chavf_lib.checks import finite_array, whole_number
+from chavf_lib.errors import ChavfError
+from chavf_lib.hmm import kernels
+from chavf_lib.hmm.decoding import TooShortError, sweep
+from chavf_lib.hmm.grammar import expand_transcript
+from chavf_lib.hmm.model import HmmSet, Units
+
+Tracks = Sequence[np.ndarray]
+Transcripts = Sequence[Sequence[str]]
+
+VARIANCE_FLOOR = 0.3  # share of the mean variance within a state, at the start
+FRAMES_PER_GAUSSIAN = 80  # about what the paper's corpus gives each of its 9 Gaussians a state
+LEAST_FRAMES = 3  # a Gaussian that gets fewer is starved, and keeps what it had
+LEAST_WEIGHT = 1e-5
+STAY_RANGE = (0.01, 0.999)
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """HMMs in training.
+
+    Attributes
+    ----------
+    floor : (D,) no variance goes under it
+    frames : (S,) how many frames each state got in the last pass
+    history : mean log-likelihood a frame before each pass, with the most Gaussians a state then had
+    too_short : indices of the utterances that the last pass left out, having fewer frames than states
+    """
+
+    hmms: HmmSet
+    floor: np.ndarray
+    frames: np.ndarray
+    history: tuple[tuple[int, float], ...] = ()
+    too_short: tuple[int, ...] = ()
+
+    @property
+    def starved(self) -> list[str]:
+        """The units with a state that got too few frames to be estimated."""
+        return [
+            unit for unit, states in self.hmms.units.items() if self.frames[list(states)].min() < LEAST_FRAMES
+        ]
+
+
+def from_labels(units: Units, tracks: Tracks, labels: Sequence[np.ndarray]) -> Training:
+    """One Gaussian a state, from (T, D) tracks and the state of each of their frames.
+
+    A starved state starts from the mean and variance of all the frames.
+    """
+    count = 1 + max(max(states) for states in units.values())
+    features = finite_array("features", np.concatenate(tracks), ("frames", "values"))
+    states = np.concatenate(labels)
+    frames = np.bincount(states, minlength=count).astype(float)
+    runs = np.concatenate([path[np.diff(path, prepend=-1) != 0] for path in labels])
+
+    def state_means(values: np.ndarray) -> np.ndarray:
+        return np.bincount(states, values, count) / np.maximum(frames, 1)
+
+    means = np.column_stack([state_means(x) for x in features.T])
+    variances = np.column_stack(
+        [state_means((x - m[states]) ** 2) for x, m in zip(features.T, means.T, strict=True)]
+    )
+    overall = features.var(axis=0, dtype=float)
+    # A constant feature gets the same variance in every state, so that it favours none.
+    floor = np.where(np.ptp(features, axis=0) > 0, VARIANCE_FLOOR * (frames @ variances) / len(states), 1.0)
+    floor = np.maximum(floor, 1e-3 * overall)
+    starved = frames < LEAST_FRAMES
+    means[starved], variances[starved] = features.mean(axis=0, dtype=float), overall
+    stay = np.where(starved, 0.5, _stay(frames, np.bincount(runs, minlength=count)))
+    hmms = HmmSet(units, stay, np.ones((count, 1)), means[:, None], np.maximum(variances, floor)[:, None])
+    return Training(hmms, floor, frames)
+
+
+def train(
+    start: Training, tracks: Tracks, transcripts: Transcripts, *, gaussians: int = 1, passes: int = 3
+) -> Training:
+    """Run `passes` of Baum-Welch; then, while data allow, double the Gaussians up to `gaussians` and repeat."""
+    whole_number("gaussians", gaussians)
+    whole_number("passes", passes)
+    training = start
+    while True:
+        for _ in range(passes):
+            training = reestimate(training, tracks, transcripts)
+        size = training.hmms.weights.shape[1]
+        larger = split(training, min(2 * size, gaussians))
+        if larger.hmms.weights.shape[1] == size:
+            return training
+        training = larger
+
+
+def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> Training:
+    """One pass of Baum-Welch over whole utterances, each modelled by its words' HMMs in a row."""
+    hmms = training.hmms
+    size = len(hmms.centre)
+    sums, visits = np.zeros((*hmms.weights.shape, 2 * size + 1)), np.zeros(len(hmms.stay))
+    total, length, too_short = 0.0, 0, []
+    for index, (track, words) in enumerate(zip(tracks, transcripts, strict=True)):
+        graph = expand_transcript(hmms, words)
+        emissions = hmms.emissions(track, graph.states)
+        try:
+            score, stayed, arrived = sweep(graph, emissions.scores, best_only=False)
+        except TooShortError:
+            too_short.append(index)
+            continue
+        posterior, node_visits = kernels.backward(graph.network, stayed, arrived)
+        kernels.accumulate(posterior, graph.network.column, graph.states, *emissions, sums)
+        np.add.at(visits, graph.states[graph.network.column], node_visits)
+        total, length = total + score, length + len(track)
+    if not length:
+        raise ChavfError("every training utterance has fewer frames than its words have states")
+
+    counts, frames = sums[..., 0], sums[..., 0].sum(axis=1)
+    moments = sums / np.maximum(counts, LEAST_FRAMES)[..., None]
+    means, squares = moments[..., 1 : size + 1], moments[..., size + 1 :]
+    weights = np.maximum(counts / np.maximum(frames, LEAST_FRAMES)[:, None], LEAST_WEIGHT) * (
+        hmms.weights > 0
+    )
+    fed, fed_state = counts[..., None] >= LEAST_FRAMES, frames >= LEAST_FRAMES
+    updated = HmmSet(
+        hmms.units,
+        np.where(fed_state, _stay(frames, visits), hmms.stay),
+        np.where(fed_state[:, None], weights / weights.sum(axis=1, keepdims=True), hmms.weights),
+        np.where(fed, means + hmms.centre, hmms.means),
+        np.where(fed, np.maximum(squares - means**2, training.floor), hmms.variances),
+    )
+    history = (*training.history, (hmms.weights.shape[1], total / length))
+    return Training(updated, training.floor, frames, history, tuple(too_short))
+
+
+def split(training: Training, gaussians: int) -> Training:
+    """Split each state's heaviest Gaussian in two until it has `gaussians`, or as many as its frames support."""
+    hmms = training.hmms
+    wanted = np.clip(training.frames // FRAMES_PER_GAUSSIAN, 1, gaussians).astype(int)
+    more = (0, max(0, wanted.max() - hmms.weights.shape[1]))
+    weights = np.pad(hmms.weights, [(0, 0), more])
+    means, variances = (np.pad(a, [(0, 0), more, (0, 0)], "edge") for a in (hmms.means, hmms.variances))
+    for state, size in enumerate(wanted):
+        for new in range(np.count_nonzero(weights[state]), size):
+            old = weights[state].argmax()
+            weights[state, [old, new]] = weights[state, old] / 2
+            variances[state, new] = variances[state, old]
+            means[state, [old, new]] = means[state, old] + np.outer(
+                [0.2, -0.2], np.sqrt(variances[state, old])
+            )
+    return replace(training, hmms=HmmSet(hmms.units, hmms.stay, weights, means, variances))
+
+
+def _stay(frames: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    return np.clip(1 - visits / np.maximum(frames, 1), *STAY_RANGE)

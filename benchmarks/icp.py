@@ -5,11 +5,11 @@ by 10 degrees and 20 mm. Preparing the clouds is shared, and not timed.
 """
 
 import argparse
-import os
 import time
 from collections.abc import Callable
 
 import numpy as np
+import open3d
 
 from chavf_lib.corpora.simulator import RATE, Take
 from chavf_lib.mouth.depth import Alignment, Camera, Fit, align_face, fit_pose, move, open3d_fit
@@ -31,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speaker", type=int, default=0)
     take = Take(parser.parse_args().speaker, ("nine", "four"))
-    os.environ["OMP_NUM_THREADS"] = "1"  # read by Open3D when it is first imported
+    open3d.utility.set_max_threads(1)
     shots = [take.frame(index, motion=4) for index in range(len(take))]
     camera = Camera(take.camera.focal, take.camera.centre, take.camera.size)
     found = align_face([(index / RATE, shot.gray, shot.depth) for index, shot in enumerate(shots)], camera)

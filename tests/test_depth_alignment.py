@@ -112,6 +112,14 @@ def test_a_few_bad_frames_are_bridged(shots):
     assert "could not be aligned in 1 of" in no_fit and "frame 6" in no_fit
 
 
+def test_a_blank_picture_is_bridged(shots):
+    frames = frames_of(shots)
+    frames[-1] = frames[-1][0], 0 * shots[-1].gray, shots[-1].depth
+    mouth = align_mouth(frames, CAMERA)
+    assert np.array_equal(mouth.gray[-1], mouth.gray[-2])
+    assert "blank in 1 of" in mouth.notes[0]
+
+
 def test_many_failed_fits_reject_the_recording(shots):
     walls = {i: np.full_like(shots[i].depth, shots[i].mouth_centre[2]) for i in range(3, 9)}
     with pytest.raises(RecordingError, match=r"could not be aligned in 6 of .* first in frame 4"):
@@ -127,6 +135,7 @@ def test_many_failed_fits_reject_the_recording(shots):
         (lambda frames: [(t, gray / 255, depth) for t, gray, depth in frames], "must be uint8"),
         (lambda frames: [(t, gray, depth[::2]) for t, gray, depth in frames], "depth of frame 1 is 640x240"),
         (lambda frames: [(t, gray, depth / 1000) for t, gray, depth in frames], "millimetres"),
+        (lambda frames: [(t, gray, depth * 4) for t, gray, depth in frames], "calibration or the unit"),
     ],
 )
 def test_bad_frames_are_explained(shots, spoil, message):

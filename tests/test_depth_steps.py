@@ -114,9 +114,9 @@ def test_disparity_matches_middlebury():
     rig = StereoRig(Camera(995.0, (311, 255), (741, 500)), 193.0, (4, 64))
     found = disparity(left, right, rig)
     errors = np.abs(found - truth)[(found > 0) & np.isfinite(truth)]
-    assert errors.size > 0.7 * np.isfinite(truth).sum()
+    assert errors.size > 0.8 * np.isfinite(truth).sum()
     assert np.median(errors) < 0.2
-    assert (errors > 1).mean() < 0.06
+    assert (errors > 1).mean() < 0.09
 
     box = Box(300, 150, 200, 200)
     part, whole = disparity(left, right, rig, box=box), box.cut(found)
@@ -133,7 +133,10 @@ def test_stereo_depth_of_a_wall():
 
 def test_table_1_is_whole():
     assert len(TABLE_1) == 14
-    assert [row.attribute for row in TABLE_1 if row.opencv is None] == ["Resolution"]
+    assert [row.attribute for row in TABLE_1 if row.opencv is None] == [
+        "Resolution",
+        "Uniqueness Validation Threshold",
+    ]
 
 
 @pytest.mark.parametrize("focal", [440.0, 1400.0])

@@ -17,6 +17,8 @@ from chavf_lib.mouth.tracking import track_face
 
 JUMP = 8.0  # mm between frames, beyond which the previous pose is a doubtful start
 ASTRAY = 20.0  # mm by which ICP and the face tracker may disagree
+LEAST_CONTRAST = 3.0  # gray levels, under which a frame without a face counts as blank
+FACE_MM = (80, 320)  # the least and the most that a face box can measure
 MOST_BRIDGED = 0.25  # share of the frames
 
 
@@ -33,7 +35,7 @@ class Alignment:
     clouds : T (N, 3) upper faces as they were measured; empty where there was too little depth
     poses : (T, 4, 4) motions that lay each cloud on `surface`
     residuals : (T,) root mean square distance that remains; NaN for the reference and where there is no fit
-    bridged : (T,) True where the fit failed or depth was missing
+    bridged : (T,) True where the fit failed or the crop is another frame's
     """
 
     mouth: Mouth
@@ -63,15 +65,16 @@ def align_face(
     `frames` is looped over three times, and only small parts of each frame are kept. With `icp=False` the
     crop stays where the mouth first was. `fit` may be any function like `fit_pose`.
 
-    A frame whose fit fails keeps the last good pose, and one without depth repeats the nearest crop.
-    Both are counted in the mouth's notes; if they exceed a quarter, `RecordingError` is raised.
-    If `frames` has `notes` of its own, they are passed on.
+    A frame whose fit fails keeps the last good pose, and one that is blank or has no depth repeats the
+    nearest crop. The mouth's notes count them, after any `notes` that `frames` has. If they are more than
+    a quarter of the frames, `RecordingError` is raised.
     """
     track = track_face(GrayFrames(frames, camera))
     size, count = track.size / track.zoom, len(track.times)
     faces, lips = track.in_frame(track.centres), track.in_frame(mouth_centres(track))
     poses, residuals = np.tile(np.eye(4), (count, 1, 1)), np.full(count, np.nan)
-    names, clouds, crops, unfitted = [], [], {}, np.zeros(count, bool)
+    names, clouds, crops = [], [], {}
+    unfitted, blank = np.zeros((2, count), bool)
     surface, reference, centre = None, 0, np.zeros(3)
     for index, frame in enumerate(Frame(*item) for item in frames):
         view = FaceView(frame, camera, faces[index if icp or surface is None else reference], size)
@@ -79,18 +82,25 @@ def align_face(
         clouds.append(view.upper_cloud())
         if surface is None:
             found = view.mouth_centre(lips[index])
-            if found is None or not track.seen[index] or len(clouds[index]) == 0:
+            if found is None or not track.seen[index] or (surface := view.upper_surface()) is None:
                 continue
-            surface, reference, centre = view.upper_surface(), index, found
+            reference, centre = index, found
+            if not FACE_MM[0] < (width := size * centre[2] / camera.focal) < FACE_MM[1]:
+                raise RecordingError(
+                    f"the face in {names[-1]} is {width:.0f} mm wide: the calibration or the unit is wrong"
+                )
         elif icp:
-            result = _fit_near(clouds[index], clouds[reference].mean(axis=0), surface, poses[index - 1], fit)
+            result = _fit_near(clouds[index], surface, poses[index - 1], fit)
             poses[index], residuals[index] = result[:2] if result else (poses[index - 1], np.nan)
             unfitted[index] = result is None
-        if crop := crop_mouth(view.gray, view.depth, view.camera, centre, poses[index]):
+        blank[index] = not track.seen[index] and view.gray.std() < LEAST_CONTRAST
+        if not blank[index] and (
+            crop := crop_mouth(view.gray, view.depth, view.camera, centre, poses[index])
+        ):
             crops[index] = crop
 
     empty = ~np.isin(np.arange(count), list(crops))
-    notes = getattr(frames, "notes", ()) + _report(names, empty, unfitted & ~empty)
+    notes = getattr(frames, "notes", ()) + _report(names, blank, empty & ~blank, unfitted & ~empty)
     nearest = [crops[min(crops, key=lambda at: abs(at - t)) if empty[t] else t] for t in range(count)]
     gray, depth = map(np.array, zip(*nearest, strict=True))
     assert surface is not None
@@ -99,33 +109,41 @@ def align_face(
 
 
 def _fit_near(
-    cloud: np.ndarray, middle: np.ndarray, surface: Surface, previous: np.ndarray, fit: Callable[..., Fit]
+    cloud: np.ndarray, surface: Surface, previous: np.ndarray, fit: Callable[..., Fit]
 ) -> Fit | None:
     """The fit from the `previous` pose, or None if it cannot be trusted.
 
-    The face tracker chose the cloud, so a true pose lays its middle near the reference cloud's `middle`.
+    The face tracker chose the cloud, so a true pose lays its middle near the surface's.
     That exposes false fits, and gives a second start for when the head has jumped.
     """
     if len(cloud) == 0:
         return None
     here, shifted = cloud.mean(axis=0), previous.copy()
-    jump = middle - move(here, previous)
+    jump = surface.centre - move(here, previous)
     shifted[:3, 3] += jump
     fits = [fit(cloud, surface, start=previous)]
     if fits[0].failed or np.linalg.norm(jump) > JUMP:
         fits.append(fit(cloud, surface, start=shifted))
-    fits = [one for one in fits if not one.failed and np.linalg.norm(middle - move(here, one.pose)) < ASTRAY]
+    fits = [
+        one
+        for one in fits
+        if not one.failed and np.linalg.norm(surface.centre - move(here, one.pose)) < ASTRAY
+    ]
     return min(fits, key=lambda one: one.residual, default=None)
 
 
-def _report(names: list[str], empty: np.ndarray, unfitted: np.ndarray) -> tuple[str, ...]:
+def _report(names: list[str], blank: np.ndarray, empty: np.ndarray, unfitted: np.ndarray) -> tuple[str, ...]:
     """Notes on the frames that were bridged; `RecordingError` if there are too many."""
-    causes = {"the face has no depth": empty, "the upper face could not be aligned": unfitted}
+    causes = {
+        "the picture is blank": blank,
+        "the face has no depth": empty,
+        "the upper face could not be aligned": unfitted,
+    }
     notes = tuple(
         f"{cause} in {where.sum()} of {len(names)} frames, first in {names[where.argmax()]}"
         for cause, where in causes.items()
         if where.any()
     )
-    if (empty | unfitted).mean() > MOST_BRIDGED:
+    if (blank | empty | unfitted).mean() > MOST_BRIDGED:
         raise RecordingError("; ".join(notes))
     return tuple(f"{note}; these were bridged" for note in notes)

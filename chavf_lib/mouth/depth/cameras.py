@@ -84,20 +84,20 @@ class Camera:
 
 @dataclass(frozen=True)
 class StereoRig:
-    """Two rectified cameras side by side. The defaults are those of Sui et al.'s Table 1.
+    """Two rectified cameras side by side.
 
     Attributes
     ----------
     camera : either of the two
     baseline : millimetres between them
-    disparities : the least and the most pixels of shift to search
+    disparities : the least and the most pixels of shift to search; by default those of Sui et al.'s Table 1
     uniqueness : a match counts if its nearest rival costs this many times as much; less leaves fewer holes
     """
 
     camera: Camera
     baseline: float
     disparities: tuple[int, int] = (41, 137)
-    uniqueness: float = 1.44
+    uniqueness: float = 1.15
 
     def __post_init__(self) -> None:
         _require(self.baseline, (), "the baseline must be in millimetres, and more than 1", above=1)

@@ -9,9 +9,9 @@ from chavf_lib.mouth.depth.frames import Frame
 from chavf_lib.mouth.depth.icp import Surface
 
 # Corners of parts of the face, from the centre of its box and in fractions of its side.
-WHOLE = np.array([[-0.42, -0.52], [0.42, 0.60]])
-UPPER = np.array([[-0.35, -0.46], [0.35, 0.16]])  # from the forehead to just under the nose
-REFERENCE = np.array([[-0.40, -0.51], [0.40, 0.18]])  # wider, so that a turned face still lands on it
+WHOLE = np.array([[-0.47, -0.64], [0.47, 0.60]])
+UPPER = np.array([[-0.41, -0.58], [0.41, 0.16]])  # from the hairline to just under the nose
+REFERENCE = np.array([[-0.46, -0.63], [0.46, 0.18]])  # wider, so that a turned face still lands on it
 LIPS = np.array([[-0.14, -0.10], [0.14, 0.10]])  # from the mouth centre
 
 SPACING = 2.0  # mm between the points that ICP fits

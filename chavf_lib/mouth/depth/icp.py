@@ -21,7 +21,7 @@ SETTLED = 0.02  # mm: a smaller step ends the fit
 LEVER = 50.0  # mm: turns are measured by how far they move a point at this distance
 NORMAL_BLUR = 2.0  # mm
 LEAST_OVERLAP = 0.5
-MOST_RESIDUAL = 3.0  # mm
+MOST_RESIDUAL = 3.5  # mm
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,8 +31,9 @@ TABLE_1 = (
     Setting("Surface Validation", "On", "speckleWindowSize > 0"),
     Setting("Surface Validation Size", "400", "speckleWindowSize = 400"),
     Setting("Surface Validation Difference", "On", "speckleRange = 16 (one pixel: our choice)"),
-    Setting("Uniqueness Validation", "On", "uniquenessRatio > 0"),
-    Setting("Uniqueness Validation Threshold", "1.44", "uniquenessRatio = 44 (percent)"),
+    Setting("Uniqueness Validation", "On", "uniquenessRatio = 15 (OpenCV's default)"),
+    # The paper gives no scale. Read as uniquenessRatio = 44, it leaves compressed faces without depth.
+    Setting("Uniqueness Validation Threshold", "1.44", None),
     Setting("Texture Validation", "On", "textureThreshold > 0"),
     Setting("Texture Validation Threshold", "0.4", "textureThreshold = 48 (0.4 x 11 x 11)"),
     Setting("Back Forth Validation", "On", "disp12MaxDiff = 1"),

@@ -1,5 +1,6 @@
 """Checks of arguments that several public functions share."""
 
+from collections.abc import Collection
 from numbers import Integral
 
 import numpy as np
@@ -13,6 +14,12 @@ def whole_number(name: str, value: object, least: int = 1, most: float = np.inf)
         span = f"of at least {least}" if most == np.inf else f"from {least} to {most}"
         raise ChavfError(f"{name} must be a whole number {span}, not {value!r}")
     return int(value)
+
+
+def one_of(name: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise ChavfError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
 
 
 def finite_array(name: str, values: ArrayLike, axes: tuple[str, ...]) -> np.ndarray:

@@ -43,11 +43,11 @@ def test_says_every_string_and_phrase():
 
 def test_a_pickled_take_is_the_same_in_another_process():
     take = Take(2, WORDS, repetition=1, seed=5)
-    frame, voice, mouth = take.frame(9), take.voice(), take.mouth()
+    frame, voice, mouth = take.frame(9), take.audio(), take.mouth()
     digest = hashlib.sha256(b"".join([mouth.depth.tobytes(), voice.tobytes(), frame.gray.tobytes()]))
     script = (
         "import hashlib, pickle, sys; t = pickle.load(sys.stdin.buffer);"
-        "parts = t.mouth().depth, t.voice(), t.frame(9).gray;"
+        "parts = t.mouth().depth, t.audio(), t.frame(9).gray;"
         "print(hashlib.sha256(b''.join(part.tobytes() for part in parts)).hexdigest())"
     )
     printed = subprocess.check_output(
@@ -91,7 +91,7 @@ def test_lips_close_for_m_and_b(speaker):
 
 def test_voice_is_loud_in_words_and_quiet_but_alive_outside():
     take = Take(1, ("six", "two", "one"))
-    voice = take.voice()
+    voice = take.audio()
     assert voice.dtype == np.float32 and np.abs(voice).max() < 1
     assert len(voice) == round(len(take) / RATE * 16_000)
     floor = max(voice[:4000].std(), voice[-4000:].std())

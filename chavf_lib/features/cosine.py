@@ -28,9 +28,12 @@ def dct(video: ArrayLike, count: int = 32) -> np.ndarray:
     return coefficients
 
 
-def dynamic_dct(video: ArrayLike, count: int = 32) -> np.ndarray:
-    """The paper's DCT feature, (T, 3 * count): `dct` with deltas and delta-deltas, less the utterance's mean."""
-    return mean_normalise(with_deltas(dct(video, count)))
+def dynamic_dct(video: ArrayLike, count: int = 32, reach: int = 1) -> np.ndarray:
+    """The paper's DCT feature, (T, 3 * count): `dct` with deltas and delta-deltas, less their means.
+
+    Deltas reach one frame each way, which at video rates is nearest to the 20 ms usual for audio.
+    """
+    return mean_normalise(with_deltas(dct(video, count), reach))
 
 
 def zigzag(height: int, width: int, count: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm.kernels import Network
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
@@ -25,6 +26,10 @@ class Grammar:
 
     links: tuple[Link, ...]
     end: int
+
+    def __post_init__(self) -> None:
+        for junction in [self.end, *(junction for link in self.links for junction in link[:2])]:
+            whole_number("a junction of the grammar", junction, 0, 2 * len(self.links) + 1)
 
     @classmethod
     def loop(cls, words: Iterable[str]) -> Self:

@@ -62,9 +62,18 @@ class HmmSet:
     means: np.ndarray
     variances: np.ndarray
 
-    @property
-    def words(self) -> list[str]:
-        return [unit for unit in self.units if unit not in (SILENCE, PAUSE)]
+    def __post_init__(self) -> None:
+        # The kernels check no index, so all that they rely on is checked here.
+        shape = finite_array("means", self.means, ("states", "Gaussians", "values")).shape
+        if (self.stay.shape, self.weights.shape, self.variances.shape) != (shape[:1], shape[:2], shape):
+            raise ChavfError("stay, weights, means and variances must have shapes (S,), (S, M) and (S, M, D)")
+        used = self.weights > 0
+        if not used[:, 0].all() or (used[:, 1:] > used[:, :-1]).any():
+            raise ChavfError("each state's weights must be positive, with any zeros at the end")
+        if not ((self.stay > 0) & (self.stay < 1)).all() or not (self.variances > 0).all():
+            raise ChavfError("stay must lie between 0 and 1, and variances must be positive")
+        if not all(states and 0 <= min(states) <= max(states) < shape[0] for states in self.units.values()):
+            raise ChavfError(f"each unit must list some of the {shape[0]} states")
 
     @cached_property
     def centre(self) -> np.ndarray:

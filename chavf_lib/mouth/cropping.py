@@ -18,25 +18,26 @@ SPREAD = 0.05  # how far from there it tends to be
 LEAST_SEEN = 0.5  # share of frames that must show the face
 
 
-def read_mouth(path: Path | str) -> Mouth:
+def read_mouth(path: Path | str, *, width: float = CROP_WIDTH) -> Mouth:
     """The 50x50 gray mouth crops of a video file. Raises `RecordingError` if there are none to be had."""
     video = VideoFile(path)
-    mouth = find_mouth(video)
+    mouth = find_mouth(video, width=width)
     if video.damaged:
         return replace(mouth, notes=(*mouth.notes, f"{video.damaged} damaged frame(s) were patched"))
     return mouth
 
 
-def find_mouth(frames: Frames) -> Mouth:
+def find_mouth(frames: Frames, *, width: float = CROP_WIDTH) -> Mouth:
     """The 50x50 gray mouth crops of (seconds, image) pairs: a list, or a `VideoFile`.
 
-    Frames without a face are cut where their neighbours had it, and counted in the result's notes.
+    A crop spans `width` of the face box. Frames without a face are cut where their neighbours had it,
+    and counted in the result's notes.
     """
     track = track_face(frames)
     missing = int((~track.seen).sum())
     if track.seen.mean() < LEAST_SEEN:
         raise RecordingError(f"no face was found in {missing} of {len(track.seen)} frames")
-    gray = _crops(track, mouth_centres(track), CROP_WIDTH)
+    gray = _crops(track, mouth_centres(track), width)
     # A blank frame holds the nearest mouth, since a jump to black would outweigh any lip movement.
     shown = np.flatnonzero(track.seen | (gray.std(axis=(1, 2)) > 0.25 * gray[track.seen].std()))
     nearest = np.rint(np.interp(np.arange(len(gray)), shown, np.arange(len(shown)))).astype(int)

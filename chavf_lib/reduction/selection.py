@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin
 
-from chavf_lib.checks import whole_number
-from chavf_lib.errors import ChavfError
+from chavf_lib.checks import one_of, whole_number
 from chavf_lib.reduction.information import CRITERIA, MAX_BINS, bin_features, greedy_order, relevance
 from chavf_lib.reduction.supervised import Supervised
 
@@ -43,8 +42,7 @@ class MutualInfoSelector(Supervised):
         self.bins = bins
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        if self.criterion not in CRITERIA:
-            raise ChavfError(f"criterion must be one of {', '.join(CRITERIA)}, not {self.criterion!r}")
+        one_of("criterion", self.criterion, CRITERIA)
         k, bins = whole_number("k", self.k), whole_number("bins", self.bins, 2, MAX_BINS)
         features, labels = self._training_data(X, y)
         data = bin_features(features, labels, bins)

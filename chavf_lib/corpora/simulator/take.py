@@ -86,7 +86,7 @@ class Take:
         """(start s, end s, phone) for each phone; silences are not listed."""
         return self._track.phones
 
-    def voice(self) -> np.ndarray:
+    def audio(self) -> np.ndarray:
         """(samples,) float32 in [-1, 1] at 16 kHz, lasting len(self) / RATE seconds."""
         return speak(self._track, self._traits, self._rng("voice"))
 

@@ -1,0 +1,86 @@
+"""What every corpus is made of."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from chavf_lib.corpora.manifest import Entry
+from chavf_lib.hmm import Grammar
+from chavf_lib.mouth import Mouth
+
+
+class Recording(Protocol):
+    """A frozen dataclass that can give a mouth and a sound.
+
+    The cache knows a recording by its class's source and its fields, and a `Path` field by the file's content.
+    """
+
+    def mouth(self) -> Mouth: ...
+
+    def audio(self) -> np.ndarray | None:
+        """16 kHz mono from the first video frame on, or None."""
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One recording and what is said in it.
+
+    `word_times` are the corpus's own (start, end) seconds for each word, if it has them. They serve to check
+    alignments; nothing is trained on them.
+    """
+
+    name: str
+    speaker: str
+    words: tuple[str, ...]
+    recording: Recording
+    repetition: int | None = None
+    word_times: tuple[tuple[float, float], ...] | None = None
+
+
+class Request(NamedTuple):
+    """What a corpus module's `read` is asked for."""
+
+    root: Path
+    part: str
+    simulated_speakers: int
+
+
+class Listing(NamedTuple):
+    """What it answers. `rejected` gives the reason for each file that was left out."""
+
+    utterances: list[Utterance]
+    grammar: Grammar
+    rejected: Mapping[str, str] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    entry: Entry
+    part: str
+    utterances: list[Utterance] = field(repr=False)
+    grammar: Grammar = field(repr=False)
+    rejected: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def speakers(self) -> list[str]:
+        return sorted({utterance.speaker for utterance in self.utterances})
+
+    @property
+    def has_depth(self) -> bool:
+        return "depth" in self.entry.streams
+
+    @property
+    def states(self) -> int | None:
+        """The size of every word's HMM, where the manifest fixes it."""
+        return self.entry.parts[self.part].get("states")
+
+
+def files_under(root: Path) -> Iterator[Path]:
+    """Every file below `root` in a fixed order, apart from the hidden litter of archives and file managers."""
+    for folder, folders, files in os.walk(root, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))

@@ -1,0 +1,68 @@
+"""The one cache, and running what is missing from it in parallel."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import cloudpickle
+import cv2
+import joblib
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from chavf_lib.locations import cache_folder, replacing
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Stage(Generic[T]):
+    """A computation, and the file that keeps its result. Two runs may share the cache: files appear whole."""
+
+    path: Path
+    compute: Callable[[], T]
+
+    def result(self) -> T:
+        try:
+            with self.path.open("rb") as file:
+                return pickle.load(file)
+        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
+            value = self.compute()
+        with replacing(self.path) as draft, draft.open("wb") as output:
+            cloudpickle.dump(value, output)  # which can hold a function from a notebook
+        return value
+
+
+def stage(kind: str, key: str, compute: Callable[[], T]) -> Stage[T]:
+    """`key` must be the fingerprint of everything that the result depends on, the code included."""
+    return Stage(cache_folder() / kind / key[:2] / f"{key}.pickle", compute)
+
+
+def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
+    """The result of each stage, computing missing ones in up to `jobs` processes (None: one for each core)."""
+    missing = [item for item in {item.path: item for item in stages}.values() if not item.path.exists()]
+    if missing:
+        workers = (jobs or -1) if len(missing) > 1 else 1
+        done = joblib.Parallel(workers, return_as="generator_unordered")(map(joblib.delayed(_run), missing))
+        for _ in tqdm(done, title, len(missing), leave=False, mininterval=0.5):
+            pass
+    return [item.result() for item in stages]
+
+
+def _run(item: Stage[T]) -> None:
+    """Run on one thread, so that sums are made in the same order, and results agree, whatever `jobs` is."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with _thread_pools().limit(limits=1):
+            item.result()
+    finally:
+        cv2.setNumThreads(threads)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

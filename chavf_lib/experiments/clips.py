@@ -1,0 +1,102 @@
+"""Reading a corpus's recordings once, into the cache."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from chavf_lib.corpora import Corpus, Recording, Utterance
+from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.experiments.cache import Stage, results, stage
+from chavf_lib.experiments.fingerprints import fingerprint
+from chavf_lib.features import mfcc
+from chavf_lib.mouth import SAMPLE_RATE, Mouth
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A usable utterance. `key` is the fingerprint of its recording."""
+
+    utterance: Utterance
+    key: str
+    rate: float
+    notes: tuple[str, ...]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.utterance.words
+
+    def mouth(self) -> Mouth:
+        return _mouth(self.utterance.recording, self.key).result()
+
+    def cepstra(self) -> np.ndarray | None:
+        return _cepstra(self.utterance.recording, self.key).result()
+
+
+class Prepared(NamedTuple):
+    """The usable utterances of a corpus, and the reason for each of the others."""
+
+    clips: list[Clip]
+    rejected: dict[str, str]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was wrong with the recordings that could be used."""
+        return [f"{clip.utterance.name}: {note}" for clip in self.clips for note in clip.notes]
+
+
+def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
+    """Crop every mouth and take the MFCCs of every sound. A bad recording is set aside, with its reason."""
+    rejected = dict(corpus.rejected)
+    unique: dict[str, Utterance] = {}
+    for utterance in corpus.utterances:
+        try:
+            key = fingerprint(utterance.recording)
+        except OSError as error:
+            rejected[utterance.name] = f"{error.filename} cannot be opened ({error.strerror})"
+            continue
+        if (
+            unique.setdefault(key, utterance) is not utterance
+        ):  # a copy could land in a training and a test fold
+            rejected[utterance.name] = f"it is a copy of {unique[key].name}"
+
+    code = fingerprint(_survey)
+    stages = [
+        stage("clips", fingerprint(code, key), partial(_survey, u.recording, key))
+        for key, u in unique.items()
+    ]
+    clips = []
+    for (key, utterance), found in zip(
+        unique.items(), results(stages, jobs, "Reading recordings"), strict=True
+    ):
+        if isinstance(found, str):
+            rejected[utterance.name] = found
+        else:
+            clips.append(Clip(utterance, key, *found))
+    if not clips:
+        name, reason = next(iter(rejected.items()))
+        raise ChavfError(f"none of the {len(rejected)} recordings can be used; {name}: {reason}")
+    return Prepared(clips, rejected)
+
+
+def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...]] | str:
+    """A recording's frame rate and notes, or why it cannot be used."""
+    try:
+        mouth = _mouth(recording, key).result()
+        _cepstra(recording, key).result()
+    except RecordingError as error:
+        return str(error)
+    return mouth.rate, mouth.notes
+
+
+def _mouth(recording: Recording, key: str) -> Stage[Mouth]:
+    return stage("mouths", key, recording.mouth)
+
+
+def _cepstra(recording: Recording, key: str) -> Stage[np.ndarray | None]:
+    def compute() -> np.ndarray | None:
+        sound = recording.audio()
+        return None if sound is None or len(sound) < 0.1 * SAMPLE_RATE else mfcc(sound)
+
+    return stage("cepstra", fingerprint(mfcc, key), compute)

@@ -1,0 +1,139 @@
+"""Short names for values, files and code, which change whenever a result made from them could."""
+
+import dataclasses
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+
+import cv2
+import joblib
+import numpy as np
+from sklearn.base import BaseEstimator
+
+COMPUTING_PACKAGES = ("av", "kaldi-native-fbank", "numba", "numpy", "scikit-learn", "scipy")
+
+# Read at import, so that an edit during a run cannot file the old code's results under the new source.
+_ROOT = Path(__file__).parents[2]
+_SOURCES = {
+    ".".join(path.relative_to(_ROOT).with_suffix("").parts).removesuffix(".__init__"): path.read_bytes()
+    for path in (_ROOT / "chavf_lib").rglob("*.py")
+}
+
+
+def fingerprint(*values: object) -> str:
+    """A hash of the values.
+
+    A `Path` counts by its content. Code of this library counts by the source of its module and of the
+    library's modules that this imports. A user's function counts by its code and all that the code names.
+
+    Examples
+    --------
+    >>> fingerprint(lambda x: x + 1) == fingerprint(lambda x: x + 2)
+    False
+    """
+    digest = hashlib.sha256()
+    for piece in _pieces(values, ()):
+        digest.update(piece.encode(errors="backslashreplace") + b"\0" if isinstance(piece, str) else piece)
+    return digest.hexdigest()[:32]
+
+
+def _pieces(value: object, within: tuple[int, ...]) -> Iterator[str | bytes | memoryview]:
+    if value is None or isinstance(value, str | bytes | int | float):
+        yield repr(value)
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        yield f"{value.dtype}{value.shape}"
+        yield np.ascontiguousarray(value).data
+    elif isinstance(value, Path) and not value.is_dir():
+        with value.open("rb") as file:
+            yield hashlib.file_digest(file, "sha256").digest()
+    elif id(value) not in within:  # a recursive function names itself
+        parts = _parts(value)
+        yield f"{type(value).__name__}({len(parts)})"
+        for part in parts:
+            yield from _pieces(part, (*within, id(value)))
+
+
+def _parts(value: object) -> list[object]:
+    """What a compound value is made of."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, Mapping):
+        return list(value.items())
+    if isinstance(value, set | frozenset):
+        return [sorted(map(fingerprint, value))]
+    if isinstance(value, partial):
+        return [value.func, value.args, sorted(value.keywords.items())]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_consts, value.co_names]
+    if isinstance(value, ModuleType):
+        return [value.__name__, _published(value.__name__) or _own_code(vars(value))]
+    if isinstance(value, type | FunctionType):
+        return [value.__qualname__, _published(value.__module__) or _definition(value)]
+    if isinstance(value, BaseEstimator):
+        return [type(value), value.get_params(deep=False)]
+    if dataclasses.is_dataclass(value):
+        return [type(value), *(getattr(value, f.name) for f in dataclasses.fields(value) if f.compare)]
+    if hasattr(value, "__wrapped__"):  # compiled by numba, or otherwise decorated
+        return [value.__wrapped__]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if not _published(type(value).__module__):
+        return [type(value), getattr(value, "__dict__", None)]
+    return [joblib.hash(value)]
+
+
+def _definition(value: type | FunctionType) -> list[object]:
+    if isinstance(value, type):
+        return [value.__bases__, _own_code(vars(value))]
+    named = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+    enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+    return [value.__code__, value.__defaults__, value.__kwdefaults__, named, enclosed]
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part)]
+    return [*code.co_names, *inner]
+
+
+def _own_code(namespace: Mapping[str, object]) -> dict[str, object]:
+    """The functions and constants of a user's module or class."""
+    return {
+        name: item.fget if isinstance(item, property) else item
+        for name, item in namespace.items()
+        if isinstance(item, FunctionType | property)
+        or not (name.startswith("_") or inspect.isdatadescriptor(item))
+    }
+
+
+@cache
+def _published(module: str | None) -> str | None:
+    """What stands for a module of this library or of an installed package; None for a user's own."""
+    if module in _SOURCES:
+        needed, waiting = set(), [module]
+        while waiting:
+            needed.add(name := waiting.pop())
+            for package, item in re.findall(
+                rb"^ *from (chavf_lib[\w.]*) import \(?\s*(\w+)", _SOURCES[name], re.M
+            ):
+                waiting += (
+                    {package.decode(), f"{package.decode()}.{item.decode()}"} & _SOURCES.keys()
+                ) - needed
+        return fingerprint([_SOURCES[name] for name in sorted(needed)], _versions())
+    top = (module or "").partition(".")[0]
+    folders = Path(getattr(sys.modules.get(top), "__file__", None) or "").parts
+    if top != "__main__" and (
+        top in sys.stdlib_module_names or {"site-packages", "dist-packages"} & {*folders}
+    ):
+        return f"{module} {getattr(sys.modules.get(top), '__version__', '')}"
+    return None
+
+
+@cache
+def _versions() -> list[str]:
+    return [cv2.__version__, *map(version, COMPUTING_PACKAGES)]

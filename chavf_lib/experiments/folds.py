@@ -1,0 +1,42 @@
+"""Which utterances are tested together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chavf_lib.checks import one_of
+from chavf_lib.corpora import Corpus, Utterance
+from chavf_lib.errors import ChavfError
+
+PROTOCOLS = ("speakers", "repetitions", "utterances")
+UTTERANCE_FOLDS = 5
+SEED = 0
+
+
+def default_protocol(corpus: Corpus) -> str:
+    """The manifest's first protocol that has more than one group here."""
+    return next(
+        (p for p in corpus.entry.protocols if len(set(_groups(corpus.utterances, p))) > 1), "utterances"
+    )
+
+
+def assign_folds(utterances: Sequence[Utterance], protocol: str, folds: int | None) -> list[int]:
+    """The fold of each utterance. A speaker, a repetition or an utterance is never divided between folds.
+
+    With `folds` None, or more than there are groups, each group is a fold.
+    """
+    groups = _groups(utterances, one_of("protocol", protocol, PROTOCOLS))
+    distinct = sorted(set(groups))
+    if len(distinct) < 2:
+        raise ChavfError(f"folds by {protocol} need at least two {protocol}, and this corpus has only one")
+    order = np.random.default_rng(SEED).permutation(len(distinct))
+    fold_of = {
+        group: int(place) % (folds or len(distinct)) for group, place in zip(distinct, order, strict=True)
+    }
+    return [fold_of[group] for group in groups]
+
+
+def _groups(utterances: Sequence[Utterance], protocol: str) -> list[str]:
+    if protocol == "utterances":
+        return [f"{index:09}" for index in range(len(utterances))]
+    return [u.speaker if protocol == "speakers" else str(u.repetition) for u in utterances]

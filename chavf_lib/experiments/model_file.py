@@ -1,0 +1,134 @@
+"""A lip reader as one file: a zip of NumPy arrays and a JSON header, with no pickle. See docs/commands.md."""
+
+import inspect
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from chavf_lib.errors import ChavfError
+from chavf_lib.experiments.reader import LipReader
+from chavf_lib.experiments.recipes import Feature
+from chavf_lib.features import dct, dynamic_dct, lbp_top
+from chavf_lib.hmm import Grammar, HmmSet
+from chavf_lib.locations import replacing
+from chavf_lib.reduction import LDA, Cascade, MutualInfoSelector
+
+VERSION = 1
+HEADER = "chavf.json"
+
+# The names below are the file format: they stay when the code's names change.
+_FEATURES: dict[str, Callable[..., np.ndarray]] = {"dct": dct, "dynamic_dct": dynamic_dct, "lbp_top": lbp_top}
+_STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
+    "lda": (LDA, ("mean", "projection")),
+    "select": (MutualInfoSelector, ("order", "relevance")),
+}
+_HMM_ARRAYS = ("stay", "weights", "means", "variances")
+_PLAIN = ("corpus", "crop_width", "rate", "modality", "penalty")
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to replace anything but a model."""
+    if not path.exists():
+        return
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if HEADER in archive.namelist():
+                return
+    raise ChavfError(f"{path} exists and is not a chavf model, so it is left alone: choose another name")
+
+
+def save_reader(reader: LipReader, path: Path | str) -> None:
+    """Write a model file. An earlier model there is replaced only when the new one is whole."""
+    check_destination(Path(path))
+    arrays = {name: getattr(reader.hmms, name) for name in _HMM_ARRAYS}
+
+    def describe(step: BaseEstimator) -> dict[str, Any]:
+        for kind, (cls, names) in _STEPS.items():
+            if type(step) is cls:
+                stored = {name: f"{name}{len(arrays)}" for name in names}
+                arrays.update({key: getattr(step, f"{name}_") for name, key in stored.items()})
+                return {
+                    "kind": kind,
+                    "settings": step.get_params(),
+                    "inputs": step.n_features_in_,
+                    "arrays": stored,
+                }
+        raise ChavfError(f"a model file holds no code, so it cannot hold the step {type(step).__name__}")
+
+    header = {
+        "version": VERSION,
+        **{name: getattr(reader, name) for name in _PLAIN},
+        "features": [_describe_feature(feature) for feature in reader.features],
+        "branches": [[describe(step) for step in steps] for steps in reader.cascade.branches],
+        "joint": [describe(step) for step in reader.cascade.joint],
+        "units": dict(reader.hmms.units),
+        "grammar": {"links": reader.grammar.links, "end": reader.grammar.end},
+        "notes": reader.notes,
+    }
+    with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=np.generic.item))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load_reader(path: Path | str) -> LipReader:
+    """Read a model file written by this or any earlier release."""
+    with Path(path).open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                header = json.loads(archive[HEADER])
+                if header["version"] <= VERSION:
+                    return _reader(header, archive)
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            OSError,
+            EOFError,
+            LookupError,
+            TypeError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            raise ChavfError(f"{path} is damaged, or is not a chavf model") from error
+    raise ChavfError(f"{path} has format {header['version']}, which needs a newer chavf")
+
+
+def _describe_feature(feature: Feature) -> dict[str, Any]:
+    """Its name and every setting, so that a later change of a default does not change a stored model."""
+    function = feature.func if isinstance(feature, partial) and not feature.args else feature
+    for name, known in _FEATURES.items():
+        if function is known:
+            _, *settings = inspect.signature(feature).parameters.values()
+            return {"name": name, "settings": {setting.name: setting.default for setting in settings}}
+    raise ChavfError(f"a model file holds no code, so its features must be among {', '.join(_FEATURES)}")
+
+
+def _reader(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> LipReader:
+    def step(stored: dict[str, Any]) -> BaseEstimator:
+        cls, names = _STEPS[stored["kind"]]
+        fitted = cls(**stored["settings"])
+        vars(fitted).update({f"{name}_": arrays[stored["arrays"][name]] for name in names})
+        fitted.n_features_in_ = stored["inputs"]
+        return fitted
+
+    units = {unit: tuple(states) for unit, states in header["units"].items()}
+    return LipReader(
+        **{name: header[name] for name in _PLAIN},
+        features=[
+            partial(_FEATURES[feature["name"]], **feature["settings"]) for feature in header["features"]
+        ],
+        cascade=Cascade(
+            [list(map(step, steps)) for steps in header["branches"]], list(map(step, header["joint"]))
+        ),
+        hmms=HmmSet(units, *(arrays[name] for name in _HMM_ARRAYS)),
+        grammar=Grammar(tuple(map(tuple, header["grammar"]["links"])), header["grammar"]["end"]),
+        notes=tuple(header["notes"]),
+    )

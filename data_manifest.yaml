@@ -1,0 +1,45 @@
+# The corpora that chavf reads. Each name has a module of the same name in chavf_lib/corpora.
+#
+# parts:      what can be given to --part, the default first. `states` fixes the size of every word's HMM;
+#             without it, sizes follow the words' lengths.
+# protocols:  the default is the first that the recordings on disk allow.
+# crop_width: the side of a mouth crop as a share of the Viola-Jones face box. A model keeps it, to cut new
+#             video in the same way. A box is about 150 mm wide, so a 50 mm crop is 0.33.
+
+simulated:
+  title: Simulated talking heads
+  simulated: true
+  streams: [gray, depth, audio]
+  parts:
+    digits: {states: 30}
+    phrases: {}
+  protocols: [speakers, utterances]
+  crop_width: 0.33
+  licence: MIT, as the rest of chavf
+  citation: None; chavf makes it on the spot.
+
+grid:
+  title: GRID
+  streams: [gray, audio]
+  parts:
+    sentences: {}
+  protocols: [speakers, utterances]
+  crop_width: 0.45
+  licence: CC BY 4.0
+  citation: >-
+    M. Cooke, J. Barker, S. Cunningham and X. Shao (2006). An audio-visual corpus for speech perception and
+    automatic speech recognition. Journal of the Acoustical Society of America 120(5).
+  how_to_get: >-
+    Download one or more speakers, such as https://zenodo.org/records/3625687/files/s1.zip, and unpack them there.
+  # The address and these checksums are second-hand, from public code, and were not checked against the host.
+  md5:
+    s1.zip: cbd6556668f061b5c3681bc722659b39
+    s2.zip: 36e513652d9abec68c721221ede557df
+    s3.zip: b854132feecda313f0a0c6145131d693
+    s4.zip: 1bb4543ca0a27fe76e2874845468a016
+    s5.zip: 895d17182889324dd2453aff0ae49083
+    s6.zip: e82a4330653ed81d00c0d2738431e6e7
+    s7.zip: ff31aaddf10bbe345aa1a8434b205fd5
+    s8.zip: af52367c91e96c20cabb0820046dbd73
+    s9.zip: 602221e579190b7cb393b4b86a4228bc
+    s10.zip: 628b4df6915b379e2c050512f661fa04

@@ -1,0 +1,23 @@
+"""Put the manifest, and the notebooks without their outputs, into the wheel."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class ShipNotebooks(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":  # which uses the checkout's own
+            return
+        self.scratch = tempfile.TemporaryDirectory()
+        for source in Path(self.root, "notebooks").glob("*.ipynb"):
+            notebook = json.loads(source.read_bytes())
+            for cell in notebook["cells"]:
+                if cell["cell_type"] == "code":
+                    cell.update(outputs=[], execution_count=None)
+            Path(self.scratch.name, source.name).write_text(json.dumps(notebook, indent=1), "utf-8")
+        build_data["force_include"][self.scratch.name] = "chavf_lib/notebooks"
+        build_data["force_include"]["data_manifest.yaml"] = "chavf_lib/data_manifest.yaml"

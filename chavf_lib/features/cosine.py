@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from chavf_lib.checks import video_array, whole_number
+from chavf_lib.features.cosine_kernel import LANES, folded_dct
 from chavf_lib.features.dynamics import mean_normalise, with_deltas
 
 
@@ -23,9 +23,9 @@ def dct(video: ArrayLike, count: int = 32) -> np.ndarray:
     frames = video_array(video)
     _, height, width = frames.shape
     count = whole_number("count", count, most=height * ((width + 1) // 2))
-    coefficients = np.empty((len(frames), count), np.float32)
-    _transform(frames, *_plan(height, width, count), coefficients)
-    return coefficients
+    if pad := max(0, LANES + 1 - width) // 2:
+        frames = np.pad(frames, [(0, 0), (0, 0), (pad, pad)])
+    return folded_dct(frames, *_plan(height, width, count, pad))
 
 
 def dynamic_dct(video: ArrayLike, count: int = 32, reach: int = 1) -> np.ndarray:
@@ -51,32 +51,15 @@ def zigzag(height: int, width: int, count: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=32)
-def _plan(height: int, width: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    cells = zigzag(height, width, count)
-
-    def basis(size: int, frequencies: np.ndarray) -> np.ndarray:
-        u = frequencies[:, None]
-        return (np.sqrt((2 - (u == 0)) / size) * np.cos(np.pi * (np.arange(size) + 0.5) * u / size)).astype(
-            np.float32
-        )
-
-    return basis(height, np.arange(cells[:, 0].max() + 1)), basis(width, cells[:, 1]), cells[:, 0].copy()
+def _plan(height: int, width: int, count: int, pad: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The top half of each vertical cosine, the left half of each coefficient's horizontal one, and its row."""
+    u, v = zigzag(height, width, count).T
+    across = _half_cosines(width, v)
+    across = np.pad(across, [(0, 0), (pad, -(pad + across.shape[1]) % LANES)])
+    return _half_cosines(height, np.arange(u.max() + 1)), across, u.copy()
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _transform(
-    video: np.ndarray, down: np.ndarray, across: np.ndarray, row_of: np.ndarray, out: np.ndarray
-) -> None:
-    frames, height, width = video.shape
-    rows = np.empty((len(down), width), np.float32)
-    for t in range(frames):
-        rows[:] = 0
-        for u in range(len(down)):
-            for y in range(height):
-                for x in range(width):
-                    rows[u, x] += down[u, y] * np.float32(video[t, y, x])
-        for k in range(len(row_of)):
-            total = np.float32(0)
-            for x in range(width):
-                total += rows[row_of[k], x] * across[k, x]
-            out[t, k] = total
+def _half_cosines(size: int, frequencies: np.ndarray) -> np.ndarray:
+    u, middles = frequencies[:, None], np.arange((size + 1) // 2) + 0.5
+    share = np.where(middles == size / 2, 0.5, 1)  # folding counts the middle pixel of an odd size twice
+    return (share * np.sqrt((2 - (u == 0)) / size) * np.cos(np.pi * middles * u / size)).astype(np.float32)

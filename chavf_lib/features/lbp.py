@@ -1,7 +1,7 @@
 """Local binary patterns on three orthogonal planes (Sui et al. 3.2)."""
 
 from functools import lru_cache
-from math import isqrt
+from math import sqrt
 
 import numpy as np
 from numba import njit
@@ -13,7 +13,16 @@ from chavf_lib.errors import ChavfError
 BINS = 59
 PLANES = ("XY", "XT", "YT")
 MAX_RADIUS = 32
-_LANES = 32  # loops run over a multiple of this many pixels, so that none has a scalar tail
+_STRIP = 960  # pixels coded at a time, so that their working arrays stay in the first-level cache
+_U = np.uint64  # numba must test a signed index for being negative, which stops a loop from vectorising
+
+# The code in each bin but the last: no ones, each circular run of 1 to 7 ones at each turn, and all ones.
+_RUNS = [sum(1 << (bit - turn) % 8 for bit in range(ones)) for ones in range(1, 8) for turn in range(8)]
+_UNIFORM_CODES = np.array([0, *_RUNS, 255], np.uint8)
+# Bits go anticlockwise from the right, in one byte for each plane. The odd ones are the four diagonals; the
+# even ones are +x, -x, -y, +y, -t and +t, each of which lies in two planes. They reach the kernel as an
+# argument, since it would load constants again for every pixel.
+_BITS = np.array([2, 8, 32, 128, 0x000101, 0x001010, 0x100004, 0x010040, 0x040400, 0x404000], np.uint32)
 
 
 def lbp_top(
@@ -49,155 +58,193 @@ def lbp_top(
     rows = whole_number("the rows of blocks", blocks[0], most=height)
     columns = whole_number("the columns of blocks", blocks[1], most=width)
 
-    pixels, histograms, fullest = _block_layout(height, width, radius, rows, columns)
-    taps, weights = _neighbours(radius, time_radius, width + 2 * radius, frames.dtype == np.uint8)
-    counts = np.zeros((count, rows * columns * len(PLANES) * BINS), np.min_scalar_type(fullest))
-    _count(frames, radius, time_radius, taps, weights, pixels, histograms, _UNIFORM_BIN, counts)
+    pixels, sizes = _block_layout(height, width, radius, rows, columns)
+    margin = _float32_margin(radius, time_radius) if frames.dtype == np.uint8 else None
+    if margin is None:
+        settings = np.array([0, 32 * np.spacing(max(float(frames.max()), -float(frames.min())))])
+    else:
+        settings = np.array([128, margin], np.float32)
+    counts = np.empty((count, len(sizes) * len(PLANES) * BINS), np.min_scalar_type(sizes.max()))
+    _count(frames, radius, time_radius, settings, _BITS, pixels, sizes, counts)
     return counts
-
-
-def _uniform_bins() -> np.ndarray:
-    """The bin of each 8-bit code: one for each circular run of ones, and the last for all other codes."""
-    bins = np.full(256, BINS - 1, np.uint8)
-    bins[0], bins[255] = 0, BINS - 2
-    for ones in range(1, 8):
-        for turn in range(8):
-            code = sum(1 << (bit - turn) % 8 for bit in range(ones))
-            bins[code] = 1 + 8 * (ones - 1) + turn
-    return bins
-
-
-_UNIFORM_BIN = _uniform_bins()
 
 
 @lru_cache(maxsize=32)
 def _block_layout(
     height: int, width: int, radius: int, rows: int, columns: int
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Each pixel's place in a padded frame, where its block's histograms start, and the largest block."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the pixels in a padded frame, block after block, and the size of each block."""
     y, x = np.indices((height, width)).reshape(2, -1)
     block = (((y + 1) * rows - 1) // height) * columns + ((x + 1) * columns - 1) // width
-    # Neighbours often share a bin; visiting them far apart keeps increments from waiting on each other.
-    order = np.argsort(np.arange(len(y)) * 0.381966 % 1)
-    pixels = (y * (width + 2 * radius) + x)[order].astype(np.uint32)
-    return pixels, (block * len(PLANES) * BINS)[order].astype(np.uint32), int(np.bincount(block).max())
+    # Neighbours often share a code; visiting them far apart keeps increments from waiting on each other.
+    order = np.argsort(block + np.arange(len(block)) * 0.381966 % 1)
+    return (y * (width + 2 * radius) + x)[order].astype(np.uint32), np.bincount(block)
 
 
 @lru_cache(maxsize=32)
-def _neighbours(radius: int, time_radius: int, stride: int, is_uint8: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Where to read each quarter of each plane's circle, and with what weights.
+def _float32_margin(radius: int, time_radius: int) -> float | None:
+    """How far under the centre a blend of bytes may fall and still be a tie; None if float32 cannot tell.
 
-    A quarter is one neighbour on an axis and the diagonal one after it, which blends four pixels.
-    Returns taps (3 planes, 4 quarters, 5 pixels, 2) as (frame, pixel) offsets, and weights (3, 4).
+    With the diagonal at (r, s) / sqrt(2), twice a bilinear weight is p + q sqrt(2) for whole p and q. So a
+    blend differs from the centre by (P + Q sqrt(2)) / 2, which is 0 or at least some gap, as Q is bounded.
+    Half that gap tells ties from true differences, provided that the rounding errors add up to less.
     """
-    t, y, x = np.array([1, 0]), np.array([0, stride]), np.array([0, 1])
-    planes = [(y, radius, x), (t, time_radius, x), (t, time_radius, y)]
-    axes, diagonals = [(0, 1), (-1, 0), (0, -1), (1, 0)], [(-1, 1), (-1, -1), (1, -1), (1, 1)]
-    taps = [
-        [
-            [a * reach * down + b * radius * across]
-            + [
-                c * (_floor_diagonal(reach) + i) * down + d * (_floor_diagonal(radius) + j) * across
-                for i, j in np.ndindex(2, 2)
-            ]
-            for (a, b), (c, d) in zip(axes, diagonals, strict=True)
-        ]
-        for down, reach, across in planes
-    ]
-    span = 255 if is_uint8 else 2**20
-    weights = np.array([_exact_weights(reach, radius, span) for _, reach, _ in planes])
-    fits_float32 = is_uint8 and weights.sum(axis=1).max() * span < 2**24
-    return np.array(taps), weights.astype(np.float32 if fits_float32 else np.float64)
+    r, gap, rounding = radius, 0.5, 0.0
+    for s in radius, time_radius:
+        (i, f), (j, g) = divmod(r / sqrt(2), 1), divmod(s / sqrt(2), 1)
+        q = r * int(j) + s * int(i) + np.array([r + s, r, s, 0])  # with the signs -, +, +, -
+        multiples = np.arange(0, 255 * q.sum() // 2 + 1, np.gcd.reduce(q))[1:] * sqrt(2)
+        gap = min(gap, np.abs(multiples - multiples.round()).min() / 2)
+        rounding = max(rounding, (5 + 2 * f + 4 * g) * 128 * 2**-24)  # with gray levels centred on 0
+    return gap / 2 if gap / 2 > rounding else None
 
 
-def _floor_diagonal(radius: int) -> int:
-    return isqrt(radius * radius // 2)
-
-
-def _exact_weights(r: int, s: int, span: int) -> np.ndarray:
-    """Whole-number bilinear weights for the point (r, s) / sqrt(2) that decide every comparison exactly.
-
-    Twice a true weight is p + q sqrt(2) for whole p and q, so a comparison asks for the sign of some
-    P + Q sqrt(2). No fraction of smaller denominator lies between sqrt(2) and a convergent of its continued
-    fraction; so a convergent whose denominator exceeds any Q that pixels within `span` can give keeps
-    every sign and every tie.
-    """
-    i, j = _floor_diagonal(r), _floor_diagonal(s)
-    one, u, v, uv = np.array([[2, 0], [-2 * i, r], [-2 * j, s], [r * s + 2 * i * j, -r * j - s * i]])
-    p, q = np.array([one - u - v + uv, v - uv, u - uv, uv]).T
-    numerator, denominator = 1, 1
-    while denominator <= span * np.abs(q).sum() // 2:
-        numerator, denominator = numerator + 2 * denominator, numerator + denominator
-    return p * denominator + q * numerator
-
-
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath={"contract"})
 def _count(
     video: np.ndarray,
     radius: int,
     time_radius: int,
-    taps: np.ndarray,
-    weights: np.ndarray,
+    settings: np.ndarray,
+    bits: np.ndarray,
     pixels: np.ndarray,
-    histograms: np.ndarray,
-    bin_of: np.ndarray,
+    sizes: np.ndarray,
     counts: np.ndarray,
 ) -> None:
+    """`settings` holds the middle of the range and the margin for ties, in the type to compute in.
+
+    Frames are padded and flat, so a neighbour is a fixed step away, and each loop runs over many rows.
+    Interpolation is done one axis at a time, and the two planes with time share the first half of it.
+    """
     frames, height, width = video.shape
-    stride = width + 2 * radius
-    length = (height * stride + _LANES - 1) // _LANES * _LANES
-    area, slots = length + (2 * radius + 1) * stride, 2 * time_radius + 1
-    ring = np.zeros(slots * area, weights.dtype)  # the padded frames within reach, frame t in slot t % slots
-    codes = np.empty(length, np.uint32)  # one byte for each plane
-    starts = np.empty(5, np.uint64)
-    corner = radius * stride + radius
+    real, near, time_near = settings.dtype.type, int(radius / sqrt(2)), int(time_radius / sqrt(2))
+    f, g = radius / sqrt(2) - near, time_radius / sqrt(2) - time_near
+    ratio, scale, margin = real(f / (1 - f)), real(1 / (1 - f)), real(settings[1] / (1 - f))
+    row = width + 2 * radius
+    side, rim, length = _whole(radius), _whole(radius * row + radius), _whole(height * row)
+    area, slots = length + 2 * rim, 2 * time_radius + 1
+    ring = np.zeros(slots * area, settings.dtype)  # the frames within reach, frame t in slot t % slots
+    before, after = np.empty(_STRIP + 2 * rim, settings.dtype), np.empty(_STRIP + 2 * rim, settings.dtype)
+    codes, table = np.empty(length, np.uint32), np.zeros((3, 256), np.uint32)  # a byte, a row, for each plane
+    starts = np.empty(slots, np.int64)
+    odd, even = (bits[0], bits[1], bits[2], bits[3]), (bits[4], bits[5], bits[6], bits[7], bits[8], bits[9])
 
     for t in range(-time_radius, frames):
         if t + time_radius < frames:
-            _pad(video[t + time_radius], radius, ring[(t + time_radius) % slots * area :])
+            _pad(video[t + time_radius], radius, settings[0], ring, (t + time_radius) % slots * area + rim)
         if t < 0:
             continue
-        for i in range(length):
-            codes[i] = 0
-        for plane in range(3):
-            for quarter in range(4):
-                for k in range(5):
-                    frame = min(max(t + taps[plane, quarter, k, 0], 0), frames - 1)
-                    starts[k] = frame % slots * area + corner + taps[plane, quarter, k, 1]
-                centre = np.uint64(t % slots * area + corner)
-                _compare(ring, centre, starts, weights[plane], 1 << (8 * plane + 2 * quarter), codes)
-        row = counts[t]
-        for i in range(len(pixels)):
-            code, first = codes[pixels[i]], histograms[i]
-            row[first + bin_of[code & 255]] += 1
-            row[first + BINS + bin_of[code >> 8 & 255]] += 1
-            row[first + 2 * BINS + bin_of[code >> 16]] += 1
+        for step in range(-time_radius, time_radius + 1):
+            starts[step] = min(max(t + step, 0), frames - 1) % slots * area + rim
+        for first in range(0, length, _STRIP):
+            strip, now = codes[first : first + _STRIP], starts[0] + first
+            past, future = starts[-time_radius] + first, starts[time_radius] + first
+            for i in range(len(strip)):
+                strip[i] = _axes(even, ring, now + i, radius, radius * row, past + i, future + i)
+            at, n = now - side, len(strip) + 2 * side
+            _blend(before, n, ring, at - near * row, at - (near + 1) * row, real(f))
+            _blend(after, n, ring, at + near * row, at + (near + 1) * row, real(f))
+            for i in range(len(strip)):
+                least = scale * ring[_U(now + i)] - margin
+                strip[i] |= _diagonals(odd, before, after, side + i, near, 1, ratio, least)
+            at, n = first - rim, len(strip) + 2 * rim
+            _blend(before, n, ring, at + starts[-time_near], at + starts[-time_near - 1], real(g))
+            _blend(after, n, ring, at + starts[time_near], at + starts[time_near + 1], real(g))
+            for i in range(len(strip)):
+                least = scale * ring[_U(now + i)] - margin
+                xt = _diagonals(odd, before, after, rim + i, near, 1, ratio, least)
+                strip[i] |= xt << 8 | _diagonals(odd, before, after, rim + i, near, row, ratio, least) << 16
+        _histograms(codes, pixels, sizes, table, counts[t])
 
 
 @njit(cache=True, nogil=True)
-def _pad(frame: np.ndarray, radius: int, padded: np.ndarray) -> None:
+def _whole(count: int) -> int:
+    """Round up to whole vectors."""
+    return (count + 7) // 8 * 8
+
+
+@njit(cache=True, nogil=True)
+def _pad(frame: np.ndarray, radius: int, middle: float, ring: np.ndarray, origin: int) -> None:
     height, width = frame.shape
-    stride = width + 2 * radius
-    for y in range(height + 2 * radius):
-        source, start = min(max(y - radius, 0), height - 1), y * stride
+    for y in range(-radius, height + radius):
+        source, start = min(max(y, 0), height - 1), origin + y * (width + 2 * radius)
         for x in range(width):
-            padded[np.uint64(start + radius + x)] = frame[source, x]
+            ring[_U(start + x)] = frame[source, x] - middle
         for x in range(radius):
-            padded[np.uint64(start + x)] = frame[source, 0]
-            padded[np.uint64(start + radius + width + x)] = frame[source, width - 1]
+            ring[_U(start - 1 - x)] = frame[source, 0] - middle
+            ring[_U(start + width + x)] = frame[source, width - 1] - middle
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _compare(
-    ring: np.ndarray, centre: np.uint64, starts: np.ndarray, weights: np.ndarray, bit: int, codes: np.ndarray
+def _blend(out: np.ndarray, count: int, ring: np.ndarray, near: int, far: int, fraction: float) -> None:
+    for i in range(count):
+        out[i] = ring[_U(near + i)] + fraction * (ring[_U(far + i)] - ring[_U(near + i)])
+
+
+@njit(cache=True, nogil=True)
+def _axes(bits: tuple, ring: np.ndarray, at: int, x: int, y: int, past: int, future: int) -> int:
+    centre = ring[_U(at)]
+    return (
+        (ring[_U(at + x)] >= centre) * bits[0]
+        | (ring[_U(at - x)] >= centre) * bits[1]
+        | (ring[_U(at - y)] >= centre) * bits[2]
+        | (ring[_U(at + y)] >= centre) * bits[3]
+        | (ring[_U(past)] >= centre) * bits[4]
+        | (ring[_U(future)] >= centre) * bits[5]
+    )
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _diagonals(
+    bits: tuple,
+    before: np.ndarray,
+    after: np.ndarray,
+    at: int,
+    near: int,
+    step: int,
+    ratio: float,
+    least: float,
+) -> int:
+    """One plane's odd bits, from the blends `before` and `after` the centre along the plane's other axis.
+
+    (1 - f) a + f b >= c is tested as a + ratio * b >= least, which saves a multiplication.
+    """
+    right, left = at + near * step, at - near * step
+    return (
+        (before[_U(right)] + ratio * before[_U(right + step)] >= least) * bits[0]
+        | (before[_U(left)] + ratio * before[_U(left - step)] >= least) * bits[1]
+        | (after[_U(left)] + ratio * after[_U(left - step)] >= least) * bits[2]
+        | (after[_U(right)] + ratio * after[_U(right + step)] >= least) * bits[3]
+    )
+
+
+@njit(cache=True, nogil=True)
+def _histograms(
+    codes: np.ndarray, pixels: np.ndarray, sizes: np.ndarray, table: np.ndarray, out: np.ndarray
 ) -> None:
-    """Set `bit` where the neighbour on the axis is at least the centre, and the next bit for the diagonal."""
-    axis, a, b, c, d = starts[0], starts[1], starts[2], starts[3], starts[4]
-    wa, wb, wc, wd = weights[0], weights[1], weights[2], weights[3]
-    for n in range(len(codes)):
-        i = np.uint64(n)
-        x = ring[centre + i]
-        blend = (
-            wa * (ring[a + i] - x) + wb * (ring[b + i] - x) + wc * (ring[c + i] - x) + wd * (ring[d + i] - x)
-        )
-        codes[i] |= (bit if ring[axis + i] >= x else 0) | (2 * bit if blend >= np.float32(0) else 0)
+    """Count all 256 codes in each block, then keep the uniform ones and put the rest in the last bin."""
+    xy, xt, yt, end = table[0], table[1], table[2], 0
+    for block, size in enumerate(sizes):
+        start, end = end, end + size
+        # Four pixels are read before any is counted, so that no read waits for a store.
+        for four in range(size // 4):
+            i = start + 4 * four
+            a, b, c, d = pixels[_U(i)], pixels[_U(i + 1)], pixels[_U(i + 2)], pixels[_U(i + 3)]
+            for code in codes[a], codes[b], codes[c], codes[d]:
+                _tally(code, xy, xt, yt)
+        for i in range(end - size % 4, end):
+            _tally(codes[pixels[i]], xy, xt, yt)
+        for plane in range(3):
+            first, rest = (3 * block + plane) * BINS, size
+            for k in range(BINS - 1):
+                count = table[plane, _UNIFORM_CODES[k]]
+                out[_U(first + k)], rest = count, rest - count
+            out[first + BINS - 1] = rest
+            for code in range(256):
+                table[plane, code] = 0
+
+
+@njit(cache=True, nogil=True)
+def _tally(code: int, xy: np.ndarray, xt: np.ndarray, yt: np.ndarray) -> None:
+    xy[_U(code & 255)] += 1
+    xt[_U(code >> 8 & 255)] += 1
+    yt[_U(code >> 16)] += 1

@@ -5,6 +5,7 @@
 # protocols:  the default is the first that the recordings on disk allow.
 # crop_width: the side of a mouth crop as a share of the Viola-Jones face box. A model keeps it, to cut new
 #             video in the same way. A box is about 150 mm wide, so a 50 mm crop is 0.33.
+# settings:   what a --config file may set, besides speakers and folds.
 
 simulated:
   title: Simulated talking heads
@@ -43,3 +44,34 @@ grid:
     s8.zip: af52367c91e96c20cabb0820046dbd73
     s9.zip: 602221e579190b7cb393b4b86a4228bc
     s10.zip: 628b4df6915b379e2c050512f661fa04
+
+miracl:
+  title: MIRACL-VC1
+  streams: [gray, depth]
+  parts:
+    phrases: {}
+    words: {}
+  protocols: [speakers, repetitions]
+  crop_width: 0.33
+  settings: [icp]
+  licence: Research use only
+  citation: >-
+    A. Rekik, A. Ben-Hamadou and W. Mahdi (2014). A new visual speech recognition approach for RGB-D cameras.
+    International Conference on Image Analysis and Recognition.
+  how_to_get: >-
+    Download it by hand from https://abenhamadou.github.io/miraclvc1/ (5.4 GB), and unpack it there with its calib.txt.
+
+austalk:
+  title: AusTalk
+  streams: [gray, depth, audio]
+  parts:
+    digits: {states: 30}
+  protocols: [speakers, utterances]
+  crop_width: 0.33
+  settings: [icp, calibration, transcripts]
+  licence: By registration; no redistribution
+  citation: >-
+    D. Burnham et al. (2011). Building an audio-visual corpus of Australian English: large corpus collection with
+    an economical portable and replicable black box. Interspeech.
+  how_to_get: >-
+    Register with the AusTalk project, and put the stereo videos of component 5 (digit strings) there.

@@ -1,4 +1,4 @@
-"""LBP-TOP and the DCT against their peers, from uint8 mouth crops: python benchmarks/features.py [--root DIR]"""
+"""LBP-TOP and the DCT against their peers, from uint8 crops: python benchmarks/features.py [--root DIR]"""
 
 import argparse
 from collections.abc import Callable

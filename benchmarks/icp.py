@@ -12,7 +12,7 @@ import numpy as np
 import open3d
 
 from chavf_lib.corpora.simulator import RATE, Take
-from chavf_lib.mouth.depth import Alignment, Camera, Fit, align_face, fit_pose, move, open3d_fit
+from chavf_lib.mouth.depth import Alignment, Fit, align_face, fit_pose, move, open3d_fit
 
 
 def measure(fit: Callable[..., Fit], found: Alignment, truth: np.ndarray) -> tuple[float, np.ndarray]:
@@ -32,9 +32,10 @@ def main() -> None:
     parser.add_argument("--speaker", type=int, default=0)
     take = Take(parser.parse_args().speaker, ("nine", "four"))
     open3d.utility.set_max_threads(1)
-    shots = [take.frame(index, motion=4) for index in range(len(take))]
-    camera = Camera(take.camera.focal, take.camera.centre, take.camera.size)
-    found = align_face([(index / RATE, shot.gray, shot.depth) for index, shot in enumerate(shots)], camera)
+    shots = [take.shot(index, motion=4) for index in range(len(take))]
+    found = align_face(
+        [(index / RATE, shot.gray, shot.depth) for index, shot in enumerate(shots)], take.camera
+    )
     truth = np.array([shot.mouth_centre for shot in shots])
     print(f"{len(shots)} frames of about {len(found.clouds[0])} points")
     times = []

@@ -37,7 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     data = argparse.ArgumentParser(add_help=False)
-    data.add_argument("--corpus", default="simulated", metavar="NAME", help="simulated (default) or grid")
+    data.add_argument(
+        "--corpus", default="simulated", metavar="NAME", help="simulated (default), grid, miracl or austalk"
+    )
     data.add_argument("--root", type=Path, metavar="DIR", help="its folder (default: $CHAVF_DATA/NAME)")
     data.add_argument("--profile", default="default", metavar="NAME", help="smoke, default or paper")
     data.add_argument(

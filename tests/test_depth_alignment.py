@@ -2,19 +2,18 @@
 
 from functools import partial
 
-import av
 import cv2
 import numpy as np
 import pytest
 
-from chavf_lib.corpora.simulator import RATE, Take
+from chavf_lib.corpora import load_corpus
+from chavf_lib.corpora.simulator import RATE, RIG, Take
+from chavf_lib.corpora.simulator.films import write_video
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.mouth.depth import (
-    Camera,
     RgbdFiles,
     RgbdRig,
     StereoFiles,
-    StereoRig,
     align_face,
     align_mouth,
     open3d_fit,
@@ -23,18 +22,17 @@ from chavf_lib.mouth.depth import (
 
 TAKE = Take(20, ("nine", "four"))
 INDICES = range(0, len(TAKE), 6)
-CAMERA = Camera(TAKE.camera.focal, TAKE.camera.centre, TAKE.camera.size)
-RIG = StereoRig(CAMERA, TAKE.camera.baseline)
+CAMERA = RIG.camera
 
 
 @pytest.fixture(scope="module")
 def shots():
-    return [TAKE.frame(index, motion=4) for index in INDICES]
+    return [TAKE.shot(index, motion=4) for index in INDICES]
 
 
 @pytest.fixture(scope="module")
 def rights():
-    return [TAKE.frame(index, view="right", motion=4).gray for index in INDICES]
+    return [TAKE.shot(index, view="right", motion=4).gray for index in INDICES]
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +67,7 @@ def test_no_worse_than_open3d(aligned, shots):
 
 
 def test_icp_takes_the_head_motion_out_of_the_crops(aligned, shots):
-    still = align_mouth(frames_of([TAKE.frame(index, motion=0) for index in INDICES]), CAMERA, icp=False)
+    still = align_mouth(frames_of([TAKE.shot(index, motion=0) for index in INDICES]), CAMERA, icp=False)
     fixed = align_face(frames_of(shots), CAMERA, icp=False)
     assert (fixed.poses == np.eye(4)).all()
     for kind in "gray", "depth":
@@ -184,12 +182,7 @@ def test_bad_depth_files_are_named(rgbd, spoil, message):
 
 
 def film(path, images):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("ffv1", rate=8)
-        stream.height, stream.width, stream.pix_fmt = *images[0].shape, "gray"
-        for image in images:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="gray")))
-        container.mux(stream.encode())
+    write_video(path, images, rate=8)
     return path
 
 
@@ -207,14 +200,9 @@ def test_stereo_files(tmp_path, shots, rights):
             align_mouth(StereoFiles(*pair, RIG), CAMERA)
 
 
-@pytest.fixture(params=["01/01", "08/04"])
+@pytest.fixture(params=[0, 73])
 def kinect(request, real_root):
-    folder = real_root("miracl") / "F01" / "phrases" / request.param
-    colour, depth = sorted(folder.glob("color_*")), sorted(folder.glob("depth_*"))
-    cameras = Camera(584.27, (337.11, 254.17), (640, 480)), Camera(519.47, (329.76, 264.09), (640, 480))
-    return RgbdFiles(
-        colour, depth, np.arange(len(colour)) / 15, RgbdRig(*cameras, translation=(25, -0.2, 3.2))
-    )
+    return load_corpus("miracl", real_root("miracl")).utterances[request.param].recording.frames()
 
 
 def test_real_lips_are_centred(kinect):

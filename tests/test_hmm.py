@@ -110,8 +110,12 @@ def test_emission_scores_agree_with_scipy(offset):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(
     "grammar",
-    [Grammar.loop("ab"), Grammar.slots(["ab", "a"]), Grammar.sentences(["a", "bab", "ba"])],
-    ids=["loop", "slots", "sentences"],
+    [
+        Grammar.loop("ab"),
+        Grammar.slots(["ab", "a"]),
+        Grammar(((0, 2, "a"), (0, 1, "b"), (1, 1, "a"), (1, 2, "b")), 2),
+    ],
+    ids=["loop", "slots", "network"],
 )
 def test_viterbi_finds_the_best_of_all_paths(seed, grammar):
     hmms, x = random_hmms(seed), np.random.default_rng(seed).normal(size=(6, 2))

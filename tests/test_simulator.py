@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import GroupKFold, cross_val_score
 
-from chavf_lib.corpora.simulator import DIGIT_STRINGS, LEXICON, PHRASES, RATE, Take
+from chavf_lib.corpora.simulator import DIGIT_STRINGS, LEXICON, PHRASES, RATE, RIG, Take
 from chavf_lib.corpora.simulator.sensor import fill_holes
 from chavf_lib.errors import ChavfError
 
@@ -43,11 +43,11 @@ def test_says_every_string_and_phrase():
 
 def test_a_pickled_take_is_the_same_in_another_process():
     take = Take(2, WORDS, repetition=1, seed=5)
-    frame, voice, mouth = take.frame(9), take.audio(), take.mouth()
+    frame, voice, mouth = take.shot(9), take.audio(), take.mouth()
     digest = hashlib.sha256(b"".join([mouth.depth.tobytes(), voice.tobytes(), frame.gray.tobytes()]))
     script = (
         "import hashlib, pickle, sys; t = pickle.load(sys.stdin.buffer);"
-        "parts = t.mouth().depth, t.audio(), t.frame(9).gray;"
+        "parts = t.mouth().depth, t.audio(), t.shot(9).gray;"
         "print(hashlib.sha256(b''.join(part.tobytes() for part in parts)).hexdigest())"
     )
     printed = subprocess.check_output(
@@ -71,8 +71,8 @@ def test_speakers_differ_more_than_their_takes():
     [
         (lambda: Take(0, ("eleven",)), "eleven"),
         (lambda: Take(-1, WORDS), "negative"),
-        (lambda: Take(0, WORDS).frame(10_000), "outside"),
-        (lambda: Take(0, WORDS).frame(0, view="top"), "top"),
+        (lambda: Take(0, WORDS).shot(10_000), "outside"),
+        (lambda: Take(0, WORDS).shot(0, view="top"), "top"),
     ],
 )
 def test_bad_requests_are_explained(call, message):
@@ -106,7 +106,7 @@ def test_detector_finds_faces_of_human_proportions():
     detector = cv2.CascadeClassifier(str(Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml")))
     for speaker in range(12):
         take = Take(speaker, WORDS)
-        frame = take.frame(5 * speaker)
+        frame = take.shot(5 * speaker)
         [(left, top, width, height)] = detector.detectMultiScale(frame.gray, 1.1, 3, minSize=(80, 80))
         column, row = mouth_pixel(take, frame)
         assert ((column - left) / width, (row - top) / height) == pytest.approx((0.5, 0.8), abs=0.06)
@@ -117,7 +117,7 @@ def test_detector_finds_faces_of_human_proportions():
 def test_mouth_centre_projects_between_the_lips(speaker):
     take = Take(speaker, ("me",))
     start, end, _ = take.phone_times()[0]
-    frame = take.frame(round((start + end) / 2 * RATE), motion=4)
+    frame = take.shot(round((start + end) / 2 * RATE), motion=4)
     column, row = mouth_pixel(take, frame)
     darkest = frame.gray[row - 10 : row + 11, column - 4 : column + 5].mean(axis=1).argmin()
     assert abs(darkest - 10) <= 2
@@ -126,8 +126,8 @@ def test_mouth_centre_projects_between_the_lips(speaker):
 
 def test_block_matching_recovers_the_true_disparity():
     take = Take(0, WORDS)
-    left, right = take.frame(30), take.frame(30, view="right")
-    truth = take.camera.focal * take.camera.baseline / left.true_depth
+    left, right = take.shot(30), take.shot(30, view="right")
+    truth = take.camera.focal * RIG.baseline / left.true_depth
     assert truth.min() > 41 and truth.max() < 137
     matcher = cv2.StereoBM_create(numDisparities=96, blockSize=11)
     matcher.setMinDisparity(41)
@@ -136,7 +136,7 @@ def test_block_matching_recovers_the_true_disparity():
 
 
 def test_depth_has_correlated_noise_spikes_and_dark_holes():
-    frame = Take(0, WORDS).frame(30)
+    frame = Take(0, WORDS).shot(30)
     holes = frame.depth == 0
     error = np.where(holes, 0, frame.depth - frame.true_depth)
     assert 0.5 < np.median(np.abs(error)) < 0.9 and np.abs(error).max() > 10

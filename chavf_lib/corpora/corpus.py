@@ -1,7 +1,7 @@
 """What every corpus is made of."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -11,13 +11,21 @@ import numpy as np
 from chavf_lib.corpora.manifest import Entry
 from chavf_lib.hmm import Grammar
 from chavf_lib.mouth import Mouth
+from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
 
 class Recording(Protocol):
     """A frozen dataclass that can give a mouth and a sound.
 
-    The cache knows a recording by its class's source and its fields, and a `Path` field by the file's content.
+    The cache knows a recording by its class's source and its fields; a `Path` field, by the file's content.
     """
+
+    @property
+    def camera(self) -> Camera | None:
+        """The camera that `frames` with depth were seen through."""
+
+    def frames(self) -> Iterable[tuple]:
+        """The whole pictures, as (seconds, gray), or as `Frame`s where there is depth."""
 
     def mouth(self) -> Mouth: ...
 
@@ -47,6 +55,9 @@ class Request(NamedTuple):
     root: Path
     part: str
     simulated_speakers: int
+    icp: bool = True
+    calibration: StereoRig | None = None
+    transcripts: Path | None = None
 
 
 class Listing(NamedTuple):
@@ -80,7 +91,7 @@ class Corpus:
 
 
 def files_under(root: Path) -> Iterator[Path]:
-    """Every file below `root` in a fixed order, apart from the hidden litter of archives and file managers."""
+    """Every file below `root` in a fixed order, apart from the litter of archives and file managers."""
     for folder, folders, files in os.walk(root, followlinks=True):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))

@@ -8,7 +8,7 @@ import numpy as np
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.hmm import Grammar
-from chavf_lib.mouth import Mouth, read_audio, read_mouth
+from chavf_lib.mouth import Mouth, VideoFile, read_audio, read_mouth
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 SLOTS = [
@@ -28,6 +28,10 @@ class FaceVideo:
     """A video file of a whole face, with its own sound track."""
 
     path: Path
+    camera = None
+
+    def frames(self) -> VideoFile:
+        return VideoFile(self.path)
 
     def mouth(self) -> Mouth:
         return read_mouth(self.path)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from chavf_lib.checks import one_of
 from chavf_lib.corpora.corpus import Corpus, Request
@@ -17,15 +18,18 @@ def load_corpus(
     *,
     part: str | None = None,
     speakers: Sequence[str] | None = None,
-    simulated_speakers: int = 20,
+    simulated_speakers: int = 24,
+    **settings: Any,
 ) -> Corpus:
     """List a corpus, without decoding any of it.
 
     Parameters
     ----------
     root : its folder; by default `$CHAVF_DATA/<name>`
-    part : such as "digits" or "phrases"; by default the manifest's first
+    part : such as "digits" or "phrases"; by default the manifest's first that is on disk
     speakers : keep only these
+    settings : those that the manifest lists for this corpus, among `icp` (False leaves head motion in),
+        `calibration` (a `StereoRig`) and `transcripts` (a CSV file)
 
     Examples
     --------
@@ -36,12 +40,17 @@ def load_corpus(
     if entry.simulated and root is not None:
         raise ChavfError(f"the simulated corpus has no folder: name the corpus that {root} holds")
     folder = data_folder() / name if root is None else Path(root).expanduser().absolute()
-    part = one_of(f"the part of {name}", part or next(iter(entry.parts)), entry.parts)
+    if unknown := sorted(set(settings) - set(entry.settings)):
+        raise ChavfError(f"the corpus {name} has no setting {unknown[0]}")
+    parts = [one_of(f"the part of {name}", part, entry.parts)] if part else list(entry.parts)
     module = import_module(f"chavf_lib.corpora.{name}")
-    utterances, grammar, rejected = module.read(Request(folder, part, simulated_speakers))
-    if not utterances:
-        cause = "".join(f" ({file}: {reason})" for file, reason in list(rejected.items())[:1])
-        raise ChavfError(f"{folder} holds no {part} of {entry.title}{cause}. {entry.how_to_get}")
+    for part in parts:
+        utterances, grammar, rejected = module.read(Request(folder, part, simulated_speakers, **settings))
+        if utterances:
+            break
+    else:
+        hint = next((f"{file}: {reason}" for file, reason in rejected.items()), entry.how_to_get)
+        raise ChavfError(f"{folder} holds no usable {' or '.join(parts)} of {entry.title}. {hint}")
     if speakers is not None:
         present = sorted({utterance.speaker for utterance in utterances})
         wanted = {one_of("a speaker", speaker, present) for speaker in speakers}

@@ -21,6 +21,7 @@ class Entry:
     licence: str
     citation: str
     simulated: bool = False
+    settings: list[str] = field(default_factory=list)
     how_to_get: str = ""
     md5: dict[str, str] = field(default_factory=dict)
 

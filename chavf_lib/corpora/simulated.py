@@ -6,14 +6,14 @@ from chavf_lib.hmm import Grammar
 
 
 def read(request: Request) -> Listing:
-    if request.part == "digits":
-        prompts, grammar = DIGIT_STRINGS, Grammar.loop(word for words in DIGIT_STRINGS for word in words)
-    else:
-        prompts, grammar = PHRASES, Grammar.sentences(PHRASES)
+    digits = request.part == "digits"
     utterances = []
     for speaker in range(request.simulated_speakers):
-        for item, words in enumerate(prompts, 1):
+        for item, words in enumerate(DIGIT_STRINGS if digits else PHRASES, 1):
             take, name = Take(speaker, words), f"sim{speaker:03}"
             times = tuple((start, end) for start, end, _ in take.word_times())
+            if not digits:  # a phrase is read as one word
+                words, times = (" ".join(words),), ((times[0][0], times[-1][1]),)
             utterances.append(Utterance(f"{name}/{item:02}", name, words, take, word_times=times))
-    return Listing(utterances, grammar)
+    vocabulary = sorted({word for utterance in utterances for word in utterance.words})
+    return Listing(utterances, Grammar.loop(vocabulary) if digits else Grammar.slots([vocabulary]))

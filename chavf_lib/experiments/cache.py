@@ -42,7 +42,7 @@ def stage(kind: str, key: str, compute: Callable[[], T]) -> Stage[T]:
 
 
 def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
-    """The result of each stage, computing missing ones in up to `jobs` processes (None: one for each core)."""
+    """Each stage's result, computing missing ones in up to `jobs` processes (None: one for each core)."""
     missing = [item for item in {item.path: item for item in stages}.values() if not item.path.exists()]
     if missing:
         workers = (jobs or -1) if len(missing) > 1 else 1

@@ -63,7 +63,7 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
 
     code = fingerprint(_survey)
     stages = [
-        stage("clips", fingerprint(code, key), partial(_survey, u.recording, key))
+        stage("clips", fingerprint(code, key, u.name), partial(_survey, u.recording, key))
         for key, u in unique.items()
     ]
     clips = []

@@ -73,8 +73,10 @@ def _parts(value: object) -> list[object]:
         return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, ModuleType):
         return [value.__name__, _published(value.__name__) or _own_code(vars(value))]
-    if isinstance(value, type | FunctionType):
-        return [value.__qualname__, _published(value.__module__) or _definition(value)]
+    if isinstance(value, type):
+        return [value.__qualname__, _published(value.__module__) or [value.__bases__, _own_code(vars(value))]]
+    if isinstance(value, FunctionType):
+        return [value.__qualname__, _definition(value), [c.cell_contents for c in value.__closure__ or ()]]
     if isinstance(value, BaseEstimator):
         return [type(value), value.get_params(deep=False)]
     if dataclasses.is_dataclass(value):
@@ -88,12 +90,14 @@ def _parts(value: object) -> list[object]:
     return [joblib.hash(value)]
 
 
-def _definition(value: type | FunctionType) -> list[object]:
-    if isinstance(value, type):
-        return [value.__bases__, _own_code(vars(value))]
-    named = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
-    enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-    return [value.__code__, value.__defaults__, value.__kwdefaults__, named, enclosed]
+def _definition(function: FunctionType) -> object:
+    # A wrapper takes its `__module__` from what it wraps, so only its globals tell where it was written.
+    scope = function.__globals__
+    home = sys.modules.get(scope.get("__name__", ""))
+    if home and vars(home) is scope and (published := _published(home.__name__)):
+        return published
+    named = {name: scope[name] for name in _names(function.__code__) if name in scope}
+    return [function.__code__, function.__defaults__, function.__kwdefaults__, named]
 
 
 def _names(code: CodeType) -> list[str]:

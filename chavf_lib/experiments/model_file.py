@@ -84,7 +84,7 @@ def load_reader(path: Path | str) -> LipReader:
     with Path(path).open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                header = json.loads(archive[HEADER])
+                header = json.loads(bytes(archive[HEADER]))
                 if header["version"] <= VERSION:
                     return _reader(header, archive)
         except (

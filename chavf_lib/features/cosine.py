@@ -52,7 +52,7 @@ def zigzag(height: int, width: int, count: int) -> np.ndarray:
 
 @lru_cache(maxsize=32)
 def _plan(height: int, width: int, count: int, pad: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The top half of each vertical cosine, the left half of each coefficient's horizontal one, and its row."""
+    """Top halves of the vertical cosines; the left half of each coefficient's horizontal one; its row."""
     u, v = zigzag(height, width, count).T
     across = _half_cosines(width, v)
     across = np.pad(across, [(0, 0), (pad, -(pad + across.shape[1]) % LANES)])

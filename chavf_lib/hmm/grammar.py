@@ -29,7 +29,7 @@ class Grammar:
 
     def __post_init__(self) -> None:
         for junction in [self.end, *(junction for link in self.links for junction in link[:2])]:
-            whole_number("a junction of the grammar", junction, 0, 2 * len(self.links) + 1)
+            whole_number("a junction of the grammar", junction, 0, len(self.links) + 1)
 
     @classmethod
     def loop(cls, words: Iterable[str]) -> Self:
@@ -40,15 +40,6 @@ class Grammar:
     def slots(cls, choices: Sequence[Iterable[str]]) -> Self:
         """One word from each set, in turn."""
         return cls(tuple((i, i + 1, word) for i, words in enumerate(choices) for word in words), len(choices))
-
-    @classmethod
-    def sentences(cls, sentences: Iterable[Sequence[str]]) -> Self:
-        """One of the listed sentences."""
-        links: list[Link] = []
-        for words in sorted({tuple(words) for words in sentences}):
-            junctions = [0, *range(len(links) + 2, len(links) + len(words) + 1), 1]
-            links += zip(junctions, junctions[1:], words, strict=False)
-        return cls(tuple(links), 1)
 
     @property
     def words(self) -> set[str]:

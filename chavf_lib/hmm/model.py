@@ -85,7 +85,7 @@ class HmmSet:
         return self.emissions(features, np.arange(len(self.stay))).scores
 
     def emissions(self, features: np.ndarray, states: np.ndarray) -> Emissions:
-        """Score some states. A log Gaussian is linear in 1, z and z squared, so this is one matrix product."""
+        """Score some states by one matrix product: a log Gaussian is linear in 1, z and z squared."""
         features = finite_array("features", features, ("frames", "values"))
         size = len(self.centre)
         if features.shape[1] != size:

@@ -80,7 +80,7 @@ def from_labels(units: Units, tracks: Tracks, labels: Sequence[np.ndarray]) -> T
 def train(
     start: Training, tracks: Tracks, transcripts: Transcripts, *, gaussians: int = 1, passes: int = 3
 ) -> Training:
-    """Run `passes` of Baum-Welch; then, while data allow, double the Gaussians up to `gaussians` and repeat."""
+    """Run `passes` of Baum-Welch; while data allow, double the Gaussians up to `gaussians` and repeat."""
     whole_number("gaussians", gaussians)
     whole_number("passes", passes)
     training = start
@@ -134,7 +134,7 @@ def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> 
 
 
 def split(training: Training, gaussians: int) -> Training:
-    """Split each state's heaviest Gaussian in two until it has `gaussians`, or as many as its frames support."""
+    """Split each state's heaviest Gaussian until it has `gaussians`, or as many as its frames support."""
     hmms = training.hmms
     wanted = np.clip(training.frames // FRAMES_PER_GAUSSIAN, 1, gaussians).astype(int)
     more = (0, max(0, wanted.max() - hmms.weights.shape[1]))

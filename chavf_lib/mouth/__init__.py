@@ -1,9 +1,9 @@
 """From a recording to mouth crops."""
 
-from chavf_lib.mouth.clip import Mouth
+from chavf_lib.mouth.clip import SAMPLE_RATE, Mouth
 from chavf_lib.mouth.cropping import find_mouth, mouth_centres, read_mouth
 from chavf_lib.mouth.faces import Face, detect_face
-from chavf_lib.mouth.media import SAMPLE_RATE, VideoFile, read_audio
+from chavf_lib.mouth.media import VideoFile, read_audio
 from chavf_lib.mouth.tracking import Track, track_face
 
 __all__ = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 CROP_SIZE = 50
+SAMPLE_RATE = 16_000  # of the sound that goes with a mouth
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,9 @@ class Mouth:
 
     @property
     def rate(self) -> float:
-        """Mean frames a second."""
-        return round((len(self.times) - 1) / float(self.times[-1]), 2)
+        """Frames a second, counting those that were dropped."""
+        steps = np.diff(self.times)
+        return round(float(np.maximum(np.rint(steps / np.median(steps)), 1).sum() / steps.sum()), 2)
 
     def at_rate(self, rate: float) -> "Mouth":
         """The same movement at a steady `rate`, blending neighbouring frames where times differ."""

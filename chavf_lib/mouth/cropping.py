@@ -58,7 +58,7 @@ def mouth_centres(track: Track) -> np.ndarray:
     detail = cv2.GaussianBlur(face, (0, 0), 0.8) - cv2.GaussianBlur(face, (0, 0), 3)
 
     # Convolving a row with itself compares it with its mirror image about every half pixel.
-    symmetry = sum(np.convolve(row, row) for row in detail * np.exp(-0.5 * (steps / 0.2) ** 2))
+    symmetry = np.sum([np.convolve(row, row) for row in detail * np.exp(-0.5 * (steps / 0.2) ** 2)], axis=0)
     across = _favoured(symmetry, np.linspace(steps[0], steps[-1], len(symmetry)))
     valley = -detail @ (np.abs(steps - across) < 0.14)
     return guess + track.size * np.array([across, _favoured(valley, steps)])

@@ -10,8 +10,8 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from chavf_lib.errors import RecordingError
+from chavf_lib.mouth.clip import SAMPLE_RATE
 
-SAMPLE_RATE = 16_000
 MAX_SECONDS = 60
 MAX_PIXELS = 4096 * 4096
 
@@ -21,13 +21,11 @@ def _open(path: Path) -> Iterator[InputContainer]:
     try:
         # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as an address.
         with av.open(str(path.absolute()), metadata_errors="ignore") as container:
-            if not container.streams.video:
-                raise RecordingError("it has no video track")
             if (container.duration or 0) / av.time_base > MAX_SECONDS + 1:
                 raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
             yield container
     except av.FFmpegError as error:
-        raise RecordingError(f"it cannot be read as video ({error.strerror})") from error
+        raise RecordingError(f"it cannot be read ({error.strerror})") from error
 
 
 class VideoFile:
@@ -56,6 +54,8 @@ class VideoFile:
     def _decode(self) -> Iterator[tuple[av.VideoFrame, float]]:
         self.damaged = 0
         with _open(self.path) as container:
+            if not container.streams.video:
+                raise RecordingError("it has no video track")
             stream = container.streams.video[0]
             if stream.codec_context is None:
                 raise RecordingError("its video codec is unknown")
@@ -99,7 +99,8 @@ def read_audio(path: Path | str) -> np.ndarray | None:
                 continue
             for frame in frames:
                 if delay is None:
-                    delay = round(((frame.time or 0) - _start(container.streams.video[0])) * SAMPLE_RATE)
+                    origin = _start((container.streams.video or container.streams.audio)[0])
+                    delay = round(((frame.time or 0) - origin) * SAMPLE_RATE)
                 pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
         pieces += [piece.to_ndarray()[0] for piece in resampler.resample(None)]
     sound = np.concatenate(pieces)

@@ -72,7 +72,7 @@ def _quantise(
         for i in range(rows):
             row = features[order[first + i]]
             for j in range(size):
-                tile[i, j] = min(np.int32((row[j] - low[j]) * bins / span[j]), bins - 1)
+                tile[i, j] = np.minimum(np.int32((row[j] - low[j]) * bins / span[j]), bins - 1)
         for j in range(size):
             for i in range(rows):
                 codes[j, np.uint64(first + i)] = tile[i, j]

@@ -1,8 +1,8 @@
 """A small, seeded talking head: one phone track drives a 3-D face and a formant voice."""
 
 from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS, LEXICON, PHRASES
-from chavf_lib.corpora.simulator.scene import Camera
-from chavf_lib.corpora.simulator.take import Frame, Take
+from chavf_lib.corpora.simulator.scene import RIG
+from chavf_lib.corpora.simulator.take import Shot, Take
 from chavf_lib.corpora.simulator.track import RATE
 
-__all__ = ["DIGIT_STRINGS", "LEXICON", "PHRASES", "RATE", "Camera", "Frame", "Take"]
+__all__ = ["DIGIT_STRINGS", "LEXICON", "PHRASES", "RATE", "RIG", "Shot", "Take"]

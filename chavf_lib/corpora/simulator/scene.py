@@ -1,7 +1,6 @@
 """The stereo rig, and what it sees: a head before a body and a wall."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -10,21 +9,11 @@ from numba import njit
 from chavf_lib.corpora.simulator.face import COLUMNS, LEFT, ROWS, TOP, grain
 from chavf_lib.corpora.simulator.speaker import Speaker
 from chavf_lib.corpora.simulator.surface import surface
+from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
 WALL_Z = 1400.0  # mm from the camera
-
-
-@dataclass(frozen=True)
-class Camera:
-    """A rectified pair of pinhole cameras: x right, y down, z forward; pixel centres are whole numbers."""
-
-    focal: float = 720.0  # pixels
-    centre: tuple[float, float] = (319.5, 239.5)  # column, row
-    size: tuple[int, int] = (640, 480)  # width, height
-    baseline: float = 120.0  # mm along x from the left camera to the right
-
-
-CAMERA = Camera()
+CAMERA = Camera(focal=720.0, centre=(319.5, 239.5), size=(640, 480))
+RIG = StereoRig(CAMERA, baseline=120.0)
 
 
 @njit(cache=True, nogil=True)

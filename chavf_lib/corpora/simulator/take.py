@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from chavf_lib.corpora.simulator.phones import LEXICON
-from chavf_lib.corpora.simulator.scene import CAMERA, Camera, photograph
+from chavf_lib.corpora.simulator.scene import CAMERA, RIG, photograph
 from chavf_lib.corpora.simulator.sensor import fill_holes, sense
 from chavf_lib.corpora.simulator.speaker import Speaker, draw_speaker
 from chavf_lib.corpora.simulator.surface import surface
@@ -17,6 +17,8 @@ from chavf_lib.corpora.simulator.track import RATE, Span, Track, articulate, pla
 from chavf_lib.corpora.simulator.voice import speak
 from chavf_lib.errors import ChavfError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
+from chavf_lib.mouth.depth.cameras import Camera
+from chavf_lib.mouth.depth.frames import Frame
 
 HEAD_TURN, HEAD_SHIFT = 2.5, 5.0  # degrees and mm: the farthest from the first frame, at motion 1
 # What alignment leaves behind, as standard deviations: x, y, z in mm; pitch, yaw, roll in radians.
@@ -25,7 +27,7 @@ CROP_JITTER = np.array([0.15, 0.15, 0.15, 0.003, 0.003, 0.003])  # for each fram
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Shot:
     """One camera's picture, with the truth behind it.
 
     Attributes
@@ -75,7 +77,7 @@ class Take:
 
     @property
     def camera(self) -> Camera:
-        """The rig that `frame` looks through."""
+        """Either camera of the rig that `shot` looks through."""
         return CAMERA
 
     def word_times(self) -> tuple[Span, ...]:
@@ -107,7 +109,12 @@ class Take:
         fill_holes(depth)
         return Mouth(gray=gray, times=np.arange(len(self)) / RATE, depth=depth)
 
-    def frame(self, index: int, *, view: Literal["left", "right"] = "left", motion: float = 1.0) -> Frame:
+    def frames(self) -> list[Frame]:
+        """The left camera's pictures with their noisy depth, as a front end takes them."""
+        shots = map(self.shot, range(len(self)))
+        return [Frame(index / RATE, shot.gray, shot.depth) for index, shot in enumerate(shots)]
+
+    def shot(self, index: int, *, view: Literal["left", "right"] = "left", motion: float = 1.0) -> Shot:
         """The whole picture at time index / RATE.
 
         `motion` scales the head's movement away from its pose in frame 0. At its farthest the head has
@@ -117,9 +124,9 @@ class Take:
             raise ChavfError(f"frame {index} is outside this take's {len(self)} frames")
         if view not in ("left", "right"):
             raise ChavfError(f"view must be 'left' or 'right', not {view!r}")
-        pose, camera_x = self._poses(motion)[index], CAMERA.baseline if view == "right" else 0.0
+        pose, camera_x = self._poses(motion)[index], RIG.baseline if view == "right" else 0.0
         gray, true_depth = photograph(self._traits, self._movement()[index], pose, camera_x)
-        return Frame(*sense(gray, true_depth, self._rng(f"{view} {index}")), true_depth, pose)
+        return Shot(*sense(gray, true_depth, self._rng(f"{view} {index}")), true_depth, pose)
 
     @property
     def _traits(self) -> Speaker:

@@ -9,8 +9,8 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from chavf_lib.corpora.simulator.phones import STOPS, TARGETS
 from chavf_lib.corpora.simulator.speaker import Speaker
 from chavf_lib.corpora.simulator.track import RATE, Track, wander
+from chavf_lib.mouth.clip import SAMPLE_RATE
 
-SAMPLE_RATE = 16_000  # Hz
 STEP = 16  # samples between updates of the controls: 1 ms
 BANDWIDTHS = (90.0, 120.0, 170.0)  # Hz, of the three formants
 HISS_BANDWIDTH = 1200.0  # Hz

@@ -1,0 +1,44 @@
+"""Simulated takes as files, for trying the readers of real corpora without a real recording."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from scipy.io import wavfile
+
+from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
+from chavf_lib.corpora.simulator.take import Take
+from chavf_lib.corpora.simulator.track import RATE
+from chavf_lib.mouth.clip import SAMPLE_RATE
+
+
+def write_video(path: Path, images: Iterable[np.ndarray], *, rate: float = RATE) -> None:
+    """Save (H, W) uint8 images of even size as lossless H.264, in a file that must not exist yet."""
+    pictures = iter(images)
+    first = next(pictures)
+    with path.open("xb") as file, av.open(file, "w") as container:
+        options = {"crf": "0", "preset": "ultrafast"}
+        stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        stream.height, stream.width = first.shape
+        for image in chain([first], pictures):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="gray")))
+        container.mux(stream.encode())
+
+
+def write_austalk(root: Path | str, speakers: Iterable[int], items: Iterable[int] = range(1, 13)) -> None:
+    """Write digit strings (items 1 to 12) in AusTalk's layout. Their calibration is `focal: 720`."""
+    items = list(items)
+    for speaker in speakers:
+        name = f"1_{speaker + 1}"
+        folder = Path(root, f"Spkr{name}", f"Spkr{name}_Session1", "Session1_5")
+        folder.mkdir(parents=True, exist_ok=True)
+        for item in items:
+            take, stem = Take(speaker, DIGIT_STRINGS[item - 1]), f"{name}_1_5_{item:03}"
+            for view in "left", "right":
+                images = (take.shot(index, view=view).gray for index in range(len(take)))
+                write_video(folder / f"{stem}-camera-0-{view}.mp4", images)
+            with (folder / f"{stem}-ch6-speaker.wav").open("xb") as file:
+                wavfile.write(file, SAMPLE_RATE, (32767 * take.audio()).astype(np.int16))

@@ -1,11 +1,14 @@
-# The corpora that chavf reads. Each name has a module of the same name in chavf_lib/corpora.
+# The corpora that chavf reads. Each name has a module of the same name, with _ for -, in chavf_lib/corpora.
 #
 # parts:      what can be given to --part, the default first. `states` fixes the size of every word's HMM;
 #             without it, sizes follow the words' lengths.
 # protocols:  the default is the first that the recordings on disk allow.
 # crop_width: the side of a mouth crop as a share of the Viola-Jones face box. A model keeps it, to cut new
-#             video in the same way. A box is about 150 mm wide, so a 50 mm crop is 0.33.
+#             video in the same way. A box is about 150 mm wide, so a 50 mm crop is 0.33. For a corpus
+#             that comes cropped, it is an estimate.
 # settings:   what a --config file may set, besides speakers and folds.
+#
+# All addresses and checksums are second-hand, from public code, and were not checked against the hosts.
 
 simulated:
   title: Simulated talking heads
@@ -32,7 +35,6 @@ grid:
     automatic speech recognition. Journal of the Acoustical Society of America 120(5).
   how_to_get: >-
     Download one or more speakers, such as https://zenodo.org/records/3625687/files/s1.zip, and unpack them there.
-  # The address and these checksums are second-hand, from public code, and were not checked against the host.
   md5:
     s1.zip: cbd6556668f061b5c3681bc722659b39
     s2.zip: 36e513652d9abec68c721221ede557df
@@ -55,11 +57,53 @@ miracl:
   crop_width: 0.33
   settings: [icp]
   licence: Research use only
-  citation: >-
+  citation: &miracl >-
     A. Rekik, A. Ben-Hamadou and W. Mahdi (2014). A new visual speech recognition approach for RGB-D cameras.
     International Conference on Image Analysis and Recognition.
   how_to_get: >-
     Download it by hand from https://abenhamadou.github.io/miraclvc1/ (5.4 GB), and unpack it there with its calib.txt.
+
+miracl-mouths:
+  title: MIRACL-VC1 mouth crops
+  streams: [gray]
+  parts:
+    phrases: {}
+    words: {}
+  protocols: [speakers, repetitions]
+  crop_width: 0.35
+  licence: Research use only
+  citation: *miracl
+  how_to_get: >-
+    Put MIRACL-VC1's folders there, with a crop of the mouth in place of each colour image, and no depth images.
+
+avletters:
+  title: AVLetters
+  streams: [gray]
+  parts:
+    letters: {}
+  protocols: [speakers, repetitions]
+  crop_width: 0.45
+  licence: None seen
+  citation: >-
+    I. Matthews, T. Cootes, J. Bangham, S. Cox and R. Harvey (2002). Extraction of visual features for lipreading.
+    IEEE Transactions on Pattern Analysis and Machine Intelligence 24(2).
+  how_to_get: >-
+    Download it by hand from http://www.ee.surrey.ac.uk/Projects/LILiR/datasets/avletters1/index.html, and unpack
+    it there.
+
+ouluvs2:
+  title: OuluVS2
+  streams: [gray]
+  parts:
+    phrases: {}
+  protocols: [speakers, repetitions]
+  crop_width: 0.45
+  licence: On request
+  citation: >-
+    I. Anina, Z. Zhou, G. Zhao and M. Pietikäinen (2015). OuluVS2: a multi-view audiovisual database for non-rigid
+    mouth motion analysis. IEEE International Conference on Automatic Face and Gesture Recognition.
+  how_to_get: >-
+    Ask the University of Oulu for it, and unpack cropped_mouth_mp4_phrase there.
 
 austalk:
   title: AusTalk

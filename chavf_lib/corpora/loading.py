@@ -40,10 +40,12 @@ def load_corpus(
     if entry.simulated and root is not None:
         raise ChavfError(f"the simulated corpus has no folder: name the corpus that {root} holds")
     folder = data_folder() / name if root is None else Path(root).expanduser().absolute()
+    if root is not None and (folder / name).is_dir():  # a folder of corpora, whose files may look alike
+        folder /= name
     if unknown := sorted(set(settings) - set(entry.settings)):
         raise ChavfError(f"the corpus {name} has no setting {unknown[0]}")
     parts = [one_of(f"the part of {name}", part, entry.parts)] if part else list(entry.parts)
-    module = import_module(f"chavf_lib.corpora.{name}")
+    module = import_module(f"chavf_lib.corpora.{name.replace('-', '_')}")
     for part in parts:
         utterances, grammar, rejected = module.read(Request(folder, part, simulated_speakers, **settings))
         if utterances:

@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.errors import ChavfError
@@ -11,11 +13,12 @@ from chavf_lib.hmm import Grammar
 from chavf_lib.mouth import Mouth
 from chavf_lib.mouth.depth import Camera, RgbdFiles, RgbdRig, align_mouth
 
-CLASSES = {
+_CLASSES = {
     "words": "begin, choose, connection, navigation, next, previous, start, stop, hello, web",
     "phrases": "stop navigation, excuse me, i am sorry, thank you, good bye, i love this game, "
     "nice to meet you, you are welcome, how are you, have a good time",
 }
+CLASSES = {part: names.split(", ") for part, names in _CLASSES.items()}
 RATE = 15
 SIZE = (640, 480)
 MOST_UNPAIRED = 0.25  # share of an utterance's frames
@@ -47,42 +50,56 @@ class KinectImages:
         return None
 
 
-def read(request: Request) -> Listing:
-    classes = CLASSES[request.part].split(", ")
-    takes: dict[Path, dict[str, dict[int, Path]]] = defaultdict(lambda: {"color": {}, "depth": {}})
-    calibrations = []
+class TakeFolder(NamedTuple):
+    """The folder of one utterance, with its images by frame number."""
+
+    name: str
+    speaker: str
+    words: tuple[str]
+    repetition: int
+    colour: dict[int, Path]
+    depth: dict[int, Path]
+
+
+def list_takes(request: Request) -> tuple[list[TakeFolder], dict[str, str]]:
+    """The folders of the requested part, and the reason for each that is left out."""
+    folders: dict[Path, dict[str, dict[int, Path]]] = defaultdict(lambda: {"color": {}, "depth": {}})
     for path in files_under(request.root):
         match = re.fullmatch(r"(color|depth)_(\d+)\.(jpe?g|png)", path.name.lower())
         if match and path.parts[-4:-3] == (request.part,):
-            takes[path.parent][match[1]][int(match[2])] = path
-        elif path.name == "calib.txt":
-            calibrations.append(path)
-
-    utterances, rejected, rigs = [], {}, dict[Path, RgbdRig]()
-    for folder, images in takes.items():
+            folders[path.parent][match[1]][int(match[2])] = path
+    takes, rejected, classes = [], {}, CLASSES[request.part]
+    for folder, images in folders.items():
         name = folder.relative_to(request.root).as_posix()
         speaker, _, label, repetition = folder.parts[-4:]
-        colour, depth = images["color"], images["depth"]
+        if label.isdecimal() and 1 <= int(label) <= len(classes) and repetition.isdecimal():
+            words = (classes[int(label) - 1],)
+            takes.append(TakeFolder(name, speaker, words, int(repetition), images["color"], images["depth"]))
+        else:
+            rejected[name] = "its folders are not named as a class from 01 to 10, then a repetition"
+    return takes, rejected
+
+
+def read(request: Request) -> Listing:
+    takes, rejected = list_takes(request)
+    utterances, rig_of = [], cache(read_calibration)
+    calibrations = [path for path in files_under(request.root) if path.name == "calib.txt"]
+    for name, speaker, words, repetition, colour, depth in takes:
         paired, unpaired = sorted(colour.keys() & depth.keys()), sorted(colour.keys() ^ depth.keys())
         notes = tuple(
             f"{len(colour)} colour and {len(depth)} depth images: {(colour | depth)[n].name} has no partner"
             for n in unpaired[:1]
         )
-        if not (label.isdecimal() and 1 <= int(label) <= len(classes) and repetition.isdecimal()):
-            rejected[name] = "its folders are not named as a class from 01 to 10, then a repetition"
-        elif len(unpaired) > MOST_UNPAIRED * len(colour | depth):
+        if len(unpaired) > MOST_UNPAIRED * len(colour | depth):
             rejected[name] = notes[0]
-        else:
-            # The nearest calibration above the recording; or the only one, wherever it was unpacked.
-            above = [parent / "calib.txt" for parent in folder.parents]
-            file = next((path for path in above if path.is_file()), None) or _only(calibrations, request.root)
-            rigs[file] = rigs.get(file) or read_calibration(file)
-            paths = tuple(colour[n] for n in paired), tuple(depth[n] for n in paired)
-            recording = KinectImages(*paths, tuple(paired), rigs[file], request.icp, notes)
-            utterances.append(
-                Utterance(name, speaker, (classes[int(label) - 1],), recording, int(repetition))
-            )
-    return Listing(utterances, Grammar.slots([classes]), rejected)
+            continue
+        # The nearest calibration above the recording; or the only one, wherever it was unpacked.
+        above = [parent / "calib.txt" for parent in (request.root / name).parents]
+        file = next((path for path in above if path.is_file()), None) or _only(calibrations, request.root)
+        paths = tuple(colour[n] for n in paired), tuple(depth[n] for n in paired)
+        recording = KinectImages(*paths, tuple(paired), rig_of(file), request.icp, notes)
+        utterances.append(Utterance(name, speaker, words, recording, repetition))
+    return Listing(utterances, Grammar.slots([CLASSES[request.part]]), rejected)
 
 
 def _only(calibrations: list[Path], root: Path) -> Path:

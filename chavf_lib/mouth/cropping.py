@@ -22,9 +22,7 @@ def read_mouth(path: Path | str, *, width: float = CROP_WIDTH) -> Mouth:
     """The 50x50 gray mouth crops of a video file. Raises `RecordingError` if there are none to be had."""
     video = VideoFile(path)
     mouth = find_mouth(video, width=width)
-    if video.damaged:
-        return replace(mouth, notes=(*mouth.notes, f"{video.damaged} damaged frame(s) were patched"))
-    return mouth
+    return replace(mouth, notes=mouth.notes + video.notes)
 
 
 def find_mouth(frames: Frames, *, width: float = CROP_WIDTH) -> Mouth:

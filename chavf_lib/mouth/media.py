@@ -51,6 +51,10 @@ class VideoFile:
             image = to_gray.reformat(frame, format="gray").to_ndarray()
             yield last, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
+
     def _decode(self) -> Iterator[tuple[av.VideoFrame, float]]:
         self.damaged = 0
         with _open(self.path) as container:

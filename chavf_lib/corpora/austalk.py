@@ -1,51 +1,18 @@
 """AusTalk's digit strings, as rectified stereo video: the corpus of Sui et al."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
+from chavf_lib.corpora.recordings.depth import StereoVideo
 from chavf_lib.corpora.sheets import read_sheet
 from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
-from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import Grammar
-from chavf_lib.mouth import Mouth, read_audio
-from chavf_lib.mouth.depth import Camera, StereoFiles, StereoRig, align_mouth
 
 DIGITS = sorted({word for words in DIGIT_STRINGS for word in words})
 ITEM = r"(\d+_\d+)_(\d+)_5_(\d+)"  # speaker, session, the component with the digits, item
 LEFT, RIGHT, SOUND = "-camera-0-left.mp4", "-camera-0-right.mp4", "-ch6-speaker.wav"
-
-
-@dataclass(frozen=True)
-class StereoVideo:
-    """A left and a right video, and a sound file that starts with them."""
-
-    left: Path
-    right: Path
-    sound: Path | None
-    rig: StereoRig
-    icp: bool
-
-    @property
-    def camera(self) -> Camera:
-        return self.rig.camera
-
-    def frames(self) -> StereoFiles:
-        return StereoFiles(self.left, self.right, self.rig)
-
-    def mouth(self) -> Mouth:
-        return align_mouth(self.frames(), self.camera, icp=self.icp)
-
-    def audio(self) -> np.ndarray | None:
-        if self.sound is None:
-            return None
-        try:
-            return read_audio(self.sound)
-        except RecordingError as error:
-            raise RecordingError(f"{self.sound.name}: {error}") from error
 
 
 def read(request: Request) -> Listing:

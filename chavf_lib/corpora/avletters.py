@@ -4,7 +4,7 @@ import re
 from string import ascii_lowercase
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
-from chavf_lib.corpora.precropped import MouthMatrix
+from chavf_lib.corpora.recordings.precropped import MouthMatrix
 from chavf_lib.hmm import Grammar
 
 RATE = 25

@@ -1,14 +1,11 @@
 """GRID: six-word sentences, spelt by the file's name, in a folder for each speaker."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
+from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.hmm import Grammar
-from chavf_lib.mouth import Mouth, VideoFile, read_audio, read_mouth
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 SLOTS = [
@@ -21,23 +18,6 @@ SLOTS = [
 ]
 VIDEO_SUFFIXES = {".mpg", ".mpeg", ".mp4", ".mov", ".avi", ".mkv", ".webm"}
 ALIGN_TICKS = 25_000  # a second
-
-
-@dataclass(frozen=True)
-class FaceVideo:
-    """A video file of a whole face, with its own sound track."""
-
-    path: Path
-    camera = None
-
-    def frames(self) -> VideoFile:
-        return VideoFile(self.path)
-
-    def mouth(self) -> Mouth:
-        return read_mouth(self.path)
-
-    def audio(self) -> np.ndarray | None:
-        return read_audio(self.path)
 
 
 def read(request: Request) -> Listing:

@@ -46,12 +46,14 @@ def load_corpus(
         raise ChavfError(f"the corpus {name} has no setting {unknown[0]}")
     parts = [one_of(f"the part of {name}", part, entry.parts)] if part else list(entry.parts)
     module = import_module(f"chavf_lib.corpora.{name.replace('-', '_')}")
+    reasons: dict[str, str] = {}
     for part in parts:
         utterances, grammar, rejected = module.read(Request(folder, part, simulated_speakers, **settings))
         if utterances:
             break
+        reasons |= rejected
     else:
-        hint = next((f"{file}: {reason}" for file, reason in rejected.items()), entry.how_to_get)
+        hint = next((f"{file}: {reason}" for file, reason in reasons.items()), entry.how_to_get)
         raise ChavfError(f"{folder} holds no usable {' or '.join(parts)} of {entry.title}. {hint}")
     if speakers is not None:
         present = sorted({utterance.speaker for utterance in utterances})

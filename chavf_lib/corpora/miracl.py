@@ -2,16 +2,15 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
+from chavf_lib.corpora.recordings.depth import KinectImages
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import Grammar
-from chavf_lib.mouth import Mouth
-from chavf_lib.mouth.depth import Camera, RgbdFiles, RgbdRig, align_mouth
+from chavf_lib.mouth.depth import Camera, RgbdRig
 
 _CLASSES = {
     "words": "begin, choose, connection, navigation, next, previous, start, stop, hello, web",
@@ -22,32 +21,7 @@ CLASSES = {part: names.split(", ") for part, names in _CLASSES.items()}
 RATE = 15
 SIZE = (640, 480)
 MOST_UNPAIRED = 0.25  # share of an utterance's frames
-
-
-@dataclass(frozen=True)
-class KinectImages:
-    """Colour and depth images in pairs, with their frame numbers."""
-
-    colour: tuple[Path, ...]
-    depth: tuple[Path, ...]
-    numbers: tuple[int, ...]
-    rig: RgbdRig
-    icp: bool
-    notes: tuple[str, ...]
-
-    @property
-    def camera(self) -> Camera:
-        return self.rig.colour
-
-    def frames(self) -> RgbdFiles:
-        return RgbdFiles(self.colour, self.depth, [number / RATE for number in self.numbers], self.rig)
-
-    def mouth(self) -> Mouth:
-        mouth = align_mouth(self.frames(), self.camera, icp=self.icp)
-        return replace(mouth, notes=self.notes + mouth.notes)
-
-    def audio(self) -> None:
-        return None
+TITLE = r"[^\W\d]{2}"  # two letters in a row, which no number has
 
 
 class TakeFolder(NamedTuple):
@@ -83,7 +57,7 @@ def list_takes(request: Request) -> tuple[list[TakeFolder], dict[str, str]]:
 def read(request: Request) -> Listing:
     takes, rejected = list_takes(request)
     utterances, rig_of = [], cache(read_calibration)
-    calibrations = [path for path in files_under(request.root) if path.name == "calib.txt"]
+    calibrations = [path for path in files_under(request.root) if path.name.lower() == "calib.txt"]
     for name, speaker, words, repetition, colour, depth in takes:
         paired, unpaired = sorted(colour.keys() & depth.keys()), sorted(colour.keys() ^ depth.keys())
         notes = tuple(
@@ -93,21 +67,25 @@ def read(request: Request) -> Listing:
         if len(unpaired) > MOST_UNPAIRED * len(colour | depth):
             rejected[name] = notes[0]
             continue
-        # The nearest calibration above the recording; or the only one, wherever it was unpacked.
-        above = [parent / "calib.txt" for parent in (request.root / name).parents]
-        file = next((path for path in above if path.is_file()), None) or _only(calibrations, request.root)
+        file = _calibration_for(request.root / name, calibrations, request.root)
         paths = tuple(colour[n] for n in paired), tuple(depth[n] for n in paired)
-        recording = KinectImages(*paths, tuple(paired), rig_of(file), request.icp, notes)
+        recording = KinectImages(*paths, tuple(n / RATE for n in paired), rig_of(file), request.icp, notes)
         utterances.append(Utterance(name, speaker, words, recording, repetition))
     return Listing(utterances, Grammar.slots([CLASSES[request.part]]), rejected)
 
 
-def _only(calibrations: list[Path], root: Path) -> Path:
-    if len(calibrations) != 1:
-        raise ChavfError(
-            f"{root / 'calib.txt'} is missing: without that calibration, depth cannot be laid on colour"
-        )
-    return calibrations[0]
+def _calibration_for(folder: Path, inside: list[Path], root: Path) -> Path:
+    """Of those `inside` the root, the nearest above the folder or the only one; else one above the root."""
+    if above := [path for path in inside if path.parent in folder.parents]:
+        return max(above, key=lambda path: len(path.parts))
+    if len(inside) > 1:
+        raise ChavfError(f"{inside[0]} and {inside[1]} may differ: move the right calibration to {root}")
+    for path in [*inside, *(parent / "calib.txt" for parent in root.parents[:2])]:
+        if path.is_file():
+            return path
+    raise ChavfError(
+        f"{root / 'calib.txt'} is missing: without that calibration, depth cannot be laid on colour"
+    )
 
 
 def read_calibration(path: Path) -> RgbdRig:
@@ -115,16 +93,14 @@ def read_calibration(path: Path) -> RgbdRig:
 
     The rotation is left out. With it, the two cameras' silhouettes of a speaker overlap less than without.
     """
-    lines = [
-        line
-        for line in path.read_text("utf-8-sig", "replace").splitlines()
-        if not re.search("[a-z]{2}", line)
-    ]
     try:
+        lines = [line for line in path.read_text("utf-8-sig").splitlines() if not re.search(TITLE, line)]
         values = [float(word) for line in lines for word in line.split()]
         if len(values) != 30:
             raise ValueError(f"it has {len(values)} numbers, not three 3x3 matrices and a translation")
         depth, colour = (Camera(m[0], (m[2], m[5]), SIZE) for m in (values[:9], values[9:18]))
         return RgbdRig(depth, colour, translation=(values[27], values[28], values[29]))
+    except UnicodeDecodeError as error:
+        raise ChavfError(f"{path} cannot be read: save it as UTF-8") from error
     except ValueError as error:
         raise ChavfError(f"{path} is not a MIRACL-VC1 calibration: {error}") from error

@@ -2,7 +2,7 @@
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance
 from chavf_lib.corpora.miracl import CLASSES, RATE, list_takes
-from chavf_lib.corpora.precropped import MouthImages
+from chavf_lib.corpora.recordings.precropped import MouthImages
 from chavf_lib.hmm import Grammar
 
 

@@ -3,7 +3,7 @@
 import re
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
-from chavf_lib.corpora.precropped import MouthVideo
+from chavf_lib.corpora.recordings.precropped import MouthVideo
 from chavf_lib.corpora.simulator.phones import PHRASES
 from chavf_lib.hmm import Grammar
 

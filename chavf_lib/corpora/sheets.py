@@ -18,6 +18,11 @@ def read_sheet(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, list[s
                 names = [cell.strip().lower() for cell in row]
                 if set(columns) <= set(names):
                     for row in rows:
+                        if any(cell.strip() for cell in row[len(names) :]):
+                            raise ChavfError(
+                                f"{path}, line {rows.line_num} has more cells than there are columns: "
+                                f"put a text with {delimiter!r} in quotes"
+                            )
                         padded = row + [""] * len(names)
                         cells = [padded[names.index(column)].strip() for column in columns]
                         if any(cells):

@@ -1,5 +1,6 @@
-"""The `--config` file, which docs/commands.md describes."""
+"""The `--config` file, which docs/data.md describes."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
 KEYS = ("speakers", "folds", "icp", "calibration", "transcripts")
 CALIBRATION_KEYS = ("focal", "baseline", "size", "centre", "disparities", "uniqueness")
+SWITCH = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 
 
 class _Loader(yaml.BaseLoader):
@@ -18,8 +20,9 @@ class _Loader(yaml.BaseLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise ChavfError("a key is given twice")
+        for key, count in Counter(key.value for key, _ in node.value).items():
+            if count > 1:
+                raise ChavfError(f"{key} is given twice")
         return mapping
 
 
@@ -28,8 +31,16 @@ def read_config(path: Path) -> dict[str, Any]:
     try:
         typed = _mapping("the file", yaml.load(path.read_bytes(), _Loader) or {}, KEYS)
         return {key: _setting(key, value, path.parent) for key, value in typed.items()}
-    except (yaml.YAMLError, ChavfError) as error:
-        raise ChavfError(f"{path}: {' '.join(str(error).split())}") from error
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark or error.problem_mark
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        raise ChavfError(
+            f"{place}: {error.problem}. Write 'key: value' with plain spaces, and indent with spaces"
+        ) from error
+    except yaml.YAMLError as error:
+        raise ChavfError(f"{path} cannot be read: save it as plain text in UTF-8") from error
+    except ChavfError as error:
+        raise ChavfError(f"{path}: {error}") from error
 
 
 def _setting(key: str, value: object, folder: Path) -> object:
@@ -39,13 +50,11 @@ def _setting(key: str, value: object, folder: Path) -> object:
         case "folds":
             return whole_number(key, _numbers(key, value), 2)
         case "icp":
-            return one_of(key, str(value).lower(), ("true", "false", "yes", "no", "on", "off")) in (
-                "true",
-                "yes",
-                "on",
-            )
+            return SWITCH[one_of(key, str(value).lower(), SWITCH)]
         case "transcripts":
-            return folder / Path(str(value)).expanduser()
+            if not value or not isinstance(value, str):
+                raise ChavfError(f"transcripts needs the name of one CSV file, not {value!r}")
+            return folder / Path(value).expanduser()
         case _:
             return _rig(
                 {name: _numbers(name, item) for name, item in _mapping(key, value, CALIBRATION_KEYS).items()}

@@ -29,7 +29,8 @@ class Mouth:
     def rate(self) -> float:
         """Frames a second, counting those that were dropped."""
         steps = np.diff(self.times)
-        return round(float(np.maximum(np.rint(steps / np.median(steps)), 1).sum() / steps.sum()), 2)
+        usual = np.quantile(steps, 0.5, method="lower")
+        return round(float(np.maximum(np.rint(steps / usual), 1).sum() / steps.sum()), 2)
 
     def at_rate(self, rate: float) -> "Mouth":
         """The same movement at a steady `rate`, blending neighbouring frames where times differ."""

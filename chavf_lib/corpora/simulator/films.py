@@ -9,6 +9,7 @@ import av
 import numpy as np
 from scipy.io import wavfile
 
+from chavf_lib.checks import whole_number
 from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
 from chavf_lib.corpora.simulator.take import Take
 from chavf_lib.corpora.simulator.track import RATE
@@ -28,9 +29,15 @@ def write_video(path: Path, images: Iterable[np.ndarray], *, rate: float = RATE)
         container.mux(stream.encode())
 
 
-def write_austalk(root: Path | str, speakers: Iterable[int], items: Iterable[int] = range(1, 13)) -> None:
-    """Write digit strings (items 1 to 12) in AusTalk's layout. Their calibration is `focal: 720`."""
-    items = list(items)
+def write_austalk(
+    root: Path | str, speakers: Iterable[int], items: Iterable[int] = range(1, 13), *, step: int = 1
+) -> None:
+    """Write digit strings (items 1 to 12) in AusTalk's layout. Their calibration is `focal: 720`.
+
+    Only every `step`-th frame is filmed, which lowers the frame rate.
+    """
+    items = [whole_number("an item", item, 1, len(DIGIT_STRINGS)) for item in items]
+    step = whole_number("step", step)
     for speaker in speakers:
         name = f"1_{speaker + 1}"
         folder = Path(root, f"Spkr{name}", f"Spkr{name}_Session1", "Session1_5")
@@ -38,7 +45,7 @@ def write_austalk(root: Path | str, speakers: Iterable[int], items: Iterable[int
         for item in items:
             take, stem = Take(speaker, DIGIT_STRINGS[item - 1]), f"{name}_1_5_{item:03}"
             for view in "left", "right":
-                images = (take.shot(index, view=view).gray for index in range(len(take)))
-                write_video(folder / f"{stem}-camera-0-{view}.mp4", images)
+                images = (take.shot(index, view=view).gray for index in range(0, len(take), step))
+                write_video(folder / f"{stem}-camera-0-{view}.mp4", images, rate=RATE / step)
             with (folder / f"{stem}-ch6-speaker.wav").open("xb") as file:
                 wavfile.write(file, SAMPLE_RATE, (32767 * take.audio()).astype(np.int16))

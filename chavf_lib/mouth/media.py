@@ -55,6 +55,10 @@ class VideoFile:
     def notes(self) -> tuple[str, ...]:
         return (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
 
+    def start(self) -> float:
+        """The first frame's time stamp, which is not always the start that the file declares."""
+        return next((time for _, time in self._decode()), 0.0)
+
     def _decode(self) -> Iterator[tuple[av.VideoFrame, float]]:
         self.damaged = 0
         with _open(self.path) as container:
@@ -103,7 +107,7 @@ def read_audio(path: Path | str) -> np.ndarray | None:
                 continue
             for frame in frames:
                 if delay is None:
-                    origin = _start((container.streams.video or container.streams.audio)[0])
+                    origin = VideoFile(path).start() if container.streams.video else _start(packet.stream)
                     delay = round(((frame.time or 0) - origin) * SAMPLE_RATE)
                 pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
         pieces += [piece.to_ndarray()[0] for piece in resampler.resample(None)]

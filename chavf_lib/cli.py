@@ -36,18 +36,19 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"chavf {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    data = argparse.ArgumentParser(add_help=False)
-    data.add_argument(
-        "--corpus", default="simulated", metavar="NAME", help="simulated (default), grid, miracl or austalk"
+    size = argparse.ArgumentParser(add_help=False)
+    size.add_argument("--profile", default="default", metavar="NAME", help="smoke, default or paper")
+    size.add_argument(
+        "--config", type=Path, metavar="FILE", help="YAML with speakers, folds or a calibration"
     )
+    size.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
+    data = argparse.ArgumentParser(add_help=False, parents=[size])
+    data.add_argument("--corpus", default="simulated", metavar="NAME", help="simulated (default), grid, ...")
     data.add_argument("--root", type=Path, metavar="DIR", help="its folder (default: $CHAVF_DATA/NAME)")
-    data.add_argument("--profile", default="default", metavar="NAME", help="smoke, default or paper")
-    data.add_argument(
-        "--config", type=Path, metavar="FILE", help="YAML with a speaker list, folds or calibration"
-    )
-    data.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
     method = argparse.ArgumentParser(add_help=False, parents=[data])
-    method.add_argument("--recipe", required=True, metavar="NAME", help="dct-lda or chavf")
+    method.add_argument(
+        "--recipe", required=True, metavar="NAME", help="dct-lda, chavf, lbp-svm or chavf-svm"
+    )
     method.add_argument(
         "--part", metavar="NAME", help="such as digits or phrases (default: the corpus's first)"
     )
@@ -58,6 +59,11 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="DIR", help="the report's folder (default: results/NAME)"
     )
     command.set_defaults(run=_reproduce)
+
+    command = commands.add_parser("record", parents=[size], help="keep the scores of real corpora as CSV")
+    command.add_argument("corpora", nargs="*", metavar="CORPUS", help="default: all that are in $CHAVF_DATA")
+    command.add_argument("--out", type=Path, default="recorded", metavar="DIR", help="default: recorded")
+    command.set_defaults(run=_record)
 
     command = commands.add_parser("evaluate", parents=[method], help="cross-validate a recipe")
     command.add_argument("--protocol", metavar="NAME", help="folds by speakers, repetitions or utterances")
@@ -86,10 +92,20 @@ def _reproduce(options: argparse.Namespace) -> None:
     print(reproduce(options.out or Path("results", options.corpus), parameters, only))
 
 
+def _record(options: argparse.Namespace) -> None:
+    from chavf_lib.report.recording import record
+
+    parameters = {name: getattr(options, name) for name in ("profile", "config", "jobs")}
+    for path in record(options.out, options.corpora, parameters):
+        print(path, flush=True)
+
+
 def _evaluate(options: argparse.Namespace) -> None:
+    from chavf_lib.checks import one_of
     from chavf_lib.experiments.recipes import named_recipe
 
-    recipe, experiment = named_recipe(options.recipe).on(options.modality), _experiment(options)
+    modality = options.modality and one_of("modality", options.modality, ("gray", "depth", "both"))
+    recipe, experiment = named_recipe(options.recipe).on(modality), _experiment(options)
     [result] = experiment.evaluate([recipe])
     _warn(result.rejected, result.notes)
     accuracy, low, high = result.accuracy
@@ -109,11 +125,9 @@ def _evaluate(options: argparse.Namespace) -> None:
         "rejected": len(result.rejected),
         **result.errors._asdict(),
     }
-    text = (
-        f"{result.recipe} ({result.modality}): {accuracy:.1f}% word accuracy, 95% interval {low:.1f} to {high:.1f}"
-        f" over {result.resampled}\n{experiment.describe()}"
-    )
-    print(json.dumps(summary) if options.json else text)
+    text = f"{result.recipe} ({result.modality}): {accuracy:.1f}% word accuracy ({low:.1f} to {high:.1f})"
+    lines = [text, experiment.describe(), experiment.profile.departures()]
+    print(json.dumps(summary) if options.json else "\n".join(lines))
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -122,6 +136,8 @@ def _train(options: argparse.Namespace) -> None:
 
     check_destination(options.model)
     recipe, experiment = named_recipe(options.recipe).on("gray"), _experiment(options)
+    if recipe.recogniser:
+        raise ChavfError(f"a model file can hold only HMMs, so {recipe.name} can be evaluated but not saved")
     reader, prepared = experiment.train(recipe), experiment.prepared
     _warn(prepared.rejected, [*prepared.notes, *reader.notes])
     save_reader(reader, options.model)

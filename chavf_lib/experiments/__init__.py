@@ -1,23 +1,36 @@
-"""Recipes, folds and scores: the one place where corpora, features, reduction and HMMs meet."""
+"""Recipes, folds and scores: the one place where corpora, features, reduction and recognisers meet."""
 
 from chavf_lib.experiments.experiment import Experiment
+from chavf_lib.experiments.fusion import Fusion, fuse
 from chavf_lib.experiments.model_file import load_reader, save_reader
 from chavf_lib.experiments.options import open_experiment
 from chavf_lib.experiments.profiles import PROFILES, Profile
-from chavf_lib.experiments.reader import LipReader
-from chavf_lib.experiments.recipes import RECIPES, Branch, Recipe
-from chavf_lib.experiments.result import Result
+from chavf_lib.experiments.reader import LipReader, PhraseReader
+from chavf_lib.experiments.recipes import AUDIO, RECIPES, Branch, Recipe, Svm
+from chavf_lib.experiments.relevance import Relevance, labelled_frames, relevance
+from chavf_lib.experiments.result import Missing, Result
+from chavf_lib.experiments.scoring import Estimate
 
 __all__ = [
+    "AUDIO",
     "PROFILES",
     "RECIPES",
     "Branch",
+    "Estimate",
     "Experiment",
+    "Fusion",
     "LipReader",
+    "Missing",
+    "PhraseReader",
     "Profile",
     "Recipe",
+    "Relevance",
     "Result",
+    "Svm",
+    "fuse",
+    "labelled_frames",
     "load_reader",
     "open_experiment",
+    "relevance",
     "save_reader",
 ]

@@ -41,14 +41,18 @@ def stage(kind: str, key: str, compute: Callable[[], T]) -> Stage[T]:
     return Stage(cache_folder() / kind / key[:2] / f"{key}.pickle", compute)
 
 
-def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
-    """Each stage's result, computing missing ones in up to `jobs` processes (None: one for each core)."""
+def compute(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> None:
+    """Put the missing results into the cache, in up to `jobs` processes (None: one for each core)."""
     missing = [item for item in {item.path: item for item in stages}.values() if not item.path.exists()]
     if missing:
         workers = (jobs or -1) if len(missing) > 1 else 1
         done = joblib.Parallel(workers, return_as="generator_unordered")(map(joblib.delayed(_run), missing))
         for _ in tqdm(done, title, len(missing), leave=False, mininterval=0.5):
             pass
+
+
+def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
+    compute(stages, jobs, title)
     return [item.result() for item in stages]
 
 

@@ -1,5 +1,7 @@
 """Reading a corpus's recordings once, into the cache."""
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -10,18 +12,19 @@ from chavf_lib.corpora import Corpus, Recording, Utterance
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments.cache import Stage, results, stage
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.features import mfcc
+from chavf_lib.features import add_noise, mfcc
 from chavf_lib.mouth import SAMPLE_RATE, Mouth
 
 
 @dataclass(frozen=True)
 class Clip:
-    """A usable utterance. `key` is the fingerprint of its recording."""
+    """A usable utterance. `key` is the fingerprint of its recording; `heard` says that it has sound."""
 
     utterance: Utterance
     key: str
     rate: float
     notes: tuple[str, ...]
+    heard: bool
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -30,8 +33,14 @@ class Clip:
     def mouth(self) -> Mouth:
         return _mouth(self.utterance.recording, self.key).result()
 
-    def cepstra(self) -> np.ndarray | None:
-        return _cepstra(self.utterance.recording, self.key).result()
+    def cepstra(self, snr: float | None = None) -> np.ndarray | None:
+        """(T, 13) MFCCs, after adding white noise at `snr` decibels."""
+        return _cepstra(self.utterance.recording, self.key, snr).result()
+
+
+def identities(clips: Sequence[Clip]) -> str:
+    """All that a result can depend on in some clips, in a form that is quick to fingerprint."""
+    return repr([(clip.key, clip.utterance.name, clip.utterance.speaker, clip.words) for clip in clips])
 
 
 class Prepared(NamedTuple):
@@ -56,9 +65,7 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
         except OSError as error:
             rejected[utterance.name] = f"{error.filename} cannot be opened ({error.strerror})"
             continue
-        if (
-            unique.setdefault(key, utterance) is not utterance
-        ):  # a copy could land in a training and a test fold
+        if unique.setdefault(key, utterance) is not utterance:  # one could be trained on, and one tested
             rejected[utterance.name] = f"it is a copy of {unique[key].name}"
 
     code = fingerprint(_survey)
@@ -80,23 +87,25 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
     return Prepared(clips, rejected)
 
 
-def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...]] | str:
-    """A recording's frame rate and notes, or why it cannot be used."""
+def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...], bool] | str:
+    """A recording's frame rate, notes and whether it has sound; or why it cannot be used."""
     try:
         mouth = _mouth(recording, key).result()
-        _cepstra(recording, key).result()
+        heard = _cepstra(recording, key).result() is not None
     except RecordingError as error:
         return str(error)
-    return mouth.rate, mouth.notes
+    return mouth.rate, mouth.notes, heard
 
 
 def _mouth(recording: Recording, key: str) -> Stage[Mouth]:
     return stage("mouths", key, recording.mouth)
 
 
-def _cepstra(recording: Recording, key: str) -> Stage[np.ndarray | None]:
+def _cepstra(recording: Recording, key: str, snr: float | None = None) -> Stage[np.ndarray | None]:
     def compute() -> np.ndarray | None:
         sound = recording.audio()
-        return None if sound is None or len(sound) < 0.1 * SAMPLE_RATE else mfcc(sound)
+        if sound is None or len(sound) < 0.1 * SAMPLE_RATE:
+            return None
+        return mfcc(sound if snr is None else add_noise(sound, snr, seed=zlib.crc32(sound.tobytes())))
 
-    return stage("cepstra", fingerprint(mfcc, key), compute)
+    return stage("cepstra", fingerprint(mfcc, key, snr), compute)

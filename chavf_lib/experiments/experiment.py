@@ -1,23 +1,28 @@
 """Cross-validating and training recipes on a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
-from typing import NamedTuple
+from itertools import accumulate
+from typing import NamedTuple, Self, TypeVar
 
 from chavf_lib.checks import one_of, whole_number
-from chavf_lib.corpora import Corpus
+from chavf_lib.corpora import Corpus, manifest
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import Stage, results, stage
-from chavf_lib.experiments.clips import Clip, Prepared, prepare
+from chavf_lib.experiments.cache import Stage, compute, results, stage
+from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, fit
+from chavf_lib.experiments.fitting import Plan, reader_stage
 from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol
 from chavf_lib.experiments.labels import labels_stage
 from chavf_lib.experiments.profiles import PROFILES, Profile
-from chavf_lib.experiments.reader import LipReader
-from chavf_lib.experiments.recipes import Recipe, named_recipe
-from chavf_lib.experiments.result import Result, Trial
+from chavf_lib.experiments.reader import Reader
+from chavf_lib.experiments.recipes import MODALITIES, Recipe, named_recipe
+from chavf_lib.experiments.result import Missing, Result, Trial
 from chavf_lib.experiments.scoring import count_errors
+from chavf_lib.experiments.views import clip_views
+
+Key = TypeVar("Key")
 
 
 class Fold(NamedTuple):
@@ -25,7 +30,9 @@ class Fold(NamedTuple):
     test: list[Clip]
 
 
-class _Tested(NamedTuple):
+class Tested(NamedTuple):
+    """What was read in each test clip of a fold."""
+
     read: list[tuple[str, ...]]
     dimension: int
     notes: list[str]
@@ -39,7 +46,8 @@ class Experiment:
     profile : "smoke", "default", "paper", or a `Profile`
     protocol : what folds never divide: "speakers", "repetitions" or "utterances"; by default the first that
         the manifest names and the recordings allow
-    folds : how many; by default the profile's for speakers, 5 for utterances, and one for each repetition
+    folds : how many. By default 5 for utterances and one for each repetition; for speakers, one each on
+        isolated words or phrases, and otherwise the profile's number
     jobs : worker processes; by default one for each core
 
     Examples
@@ -63,7 +71,8 @@ class Experiment:
         self.corpus = corpus
         self.profile = PROFILES[one_of("profile", profile, PROFILES)] if isinstance(profile, str) else profile
         self.protocol = one_of("protocol", protocol or default_protocol(corpus), PROTOCOLS)
-        usual = {"speakers": self.profile.speaker_folds, "utterances": UTTERANCE_FOLDS}.get(self.protocol)
+        by_speaker = None if corpus.grammar.isolated else self.profile.speaker_folds
+        usual = {"speakers": by_speaker, "utterances": UTTERANCE_FOLDS}.get(self.protocol)
         self._fold_count = usual if folds is None else whole_number("folds", folds, 2)
         self.jobs = None if jobs is None else whole_number("jobs", jobs)
 
@@ -74,7 +83,7 @@ class Experiment:
 
     @cached_property
     def folds(self) -> list[Fold]:
-        """The folds that are run. They are drawn before any recording is read, so a bad one moves no other."""
+        """The folds that are run. They are drawn before any file is read, so a bad one moves no other."""
         numbers = assign_folds(self.corpus.utterances, self.protocol, self._fold_count)
         fold_of = {u.name: number for u, number in zip(self.corpus.utterances, numbers, strict=True)}
         clips = [(clip, fold_of[clip.utterance.name]) for clip in self.prepared.clips]
@@ -88,74 +97,122 @@ class Experiment:
             )
         return folds[:1] if self.profile.first_fold_only else folds
 
+    @property
+    def modality(self) -> str:
+        """All the video that the corpus has: "both" or "gray"."""
+        return "both" if self.corpus.has_depth else "gray"
+
+    def for_curves(self) -> Self:
+        """The same experiment on only as many of its folds as the profile gives each point of a curve."""
+        words = accumulate(sum(len(clip.words) for clip in fold.test) for fold in self.folds)
+        count, fewer = 1 + sum(total < self.profile.curve_words for total in words), copy(self)
+        fewer.folds = self.folds[:count]
+        return fewer
+
+    def setting(self) -> dict[str, str | int]:
+        """What results are measured on."""
+        tested = {clip.utterance.speaker for fold in self.folds for clip in fold.test}
+        return {
+            "corpus": self.corpus.entry.name,
+            "part": self.corpus.part,
+            "speakers": len(self.corpus.speakers),
+            "utterances": len(self.prepared.clips),
+            "rejected": len(self.prepared.rejected),
+            "protocol": self.protocol,
+            "folds": len(self.folds),
+            "resampled": "speakers" if len(tested) > 1 else "utterances",
+            "profile": self.profile.name,
+        }
+
     def describe(self) -> str:
-        """One line that says what a result was measured on."""
-        corpus, profile = self.corpus, self.profile
-        folds = "the first fold" if profile.first_fold_only else f"{len(self.folds)} folds"
-        return (
-            f"{corpus.entry.title} ({corpus.part}): {len(corpus.speakers)} speaker(s), "
-            f"{len(self.prepared.clips)} utterances, {len(self.prepared.rejected)} rejected; "
-            f"{folds} by {self.protocol}; profile {profile.name}, at most {profile.gaussians} Gaussian(s) a state."
+        """`setting` as a sentence."""
+        return describe(self.setting())
+
+    def lacks(self, recipe: Recipe | str) -> Missing | None:
+        """What the recipe needs and this corpus does not have, if anything."""
+        recipe = named_recipe(recipe)
+        streams = MODALITIES[recipe.modality or self.modality]
+        if "depth" in streams and not self.corpus.has_depth:
+            return Missing("needs depth")
+        if "audio" in streams and 2 * sum(c.heard for c in self.prepared.clips) <= len(self.prepared.clips):
+            return Missing("needs audio")
+        if recipe.recogniser and not self.corpus.grammar.isolated:
+            return Missing("needs isolated phrases")
+        return None
+
+    def plan(self, recipe: Recipe | str) -> Plan:
+        recipe, entry = named_recipe(recipe), self.corpus.entry
+        if missing := self.lacks(recipe):
+            raise ChavfError(f"{recipe.name} {missing.reason}, which {entry.name} ({self.corpus.part}) lacks")
+        return Plan(
+            recipe.on(None),
+            recipe.modality or self.modality,
+            entry.name,
+            self.corpus.grammar,
+            entry.crop_width,
+            self.corpus.states,
+            self.profile.gaussians,
+            self.profile.passes,
         )
 
-    def train(self, recipe: Recipe | str, clips: Sequence[Clip] | None = None) -> LipReader:
+    def train(self, recipe: Recipe | str, clips: Sequence[Clip] | None = None) -> Reader:
         """Fit a recipe to some of the prepared clips, by default all."""
-        plan = self._plan(recipe)
-        clips = self.prepared.clips if clips is None else clips
-        [reader] = results([_reader_stage(plan, clips)], 1, "Training")
-        return reader
+        plan, clips = self.plan(recipe), self.prepared.clips if clips is None else clips
+        return results([reader_stage(plan, clips)], 1, "Training")[0]
 
     def evaluate(self, recipes: Sequence[Recipe | str]) -> list[Result]:
-        """Cross-validate each recipe. Only the video of a test clip is used."""
-        plans = [
-            self._plan(recipe) for recipe in ([recipes] if isinstance(recipes, Recipe | str) else recipes)
-        ]
-        results(
-            [labels_stage(fold.train, self.corpus.states) for fold in self.folds],
-            self.jobs,
-            "Labelling frames",
-        )
+        """Cross-validate each recipe. Of a test clip, only the recipe's modality is used."""
+        plans = list(map(self.plan, [recipes] if isinstance(recipes, Recipe | str) else recipes))
+        if any(plan.needs_labels for plan in plans):
+            self.label(self.folds)
         stages = [_test_stage(plan, fold) for plan in plans for fold in self.folds]
         tested = iter(results(stages, self.jobs, "Training and testing"))
-        return [self._result(plan, [next(tested) for _ in self.folds]) for plan in plans]
+        return [self.score(p.recipe.name, p.modality, [next(tested) for _ in self.folds]) for p in plans]
 
-    def _plan(self, recipe: Recipe | str) -> Plan:
-        return Plan.of(named_recipe(recipe) if isinstance(recipe, str) else recipe, self.corpus, self.profile)
+    def run(self, recipes: Mapping[Key, Recipe | str]) -> dict[Key, Result | Missing]:
+        """`evaluate` a table of recipes. One that this corpus cannot run gives `Missing`."""
+        lacking = {key: self.lacks(recipe) for key, recipe in recipes.items()}
+        done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing]))
+        return {key: missing or next(done) for key, missing in lacking.items()}
 
-    def _result(self, plan: Plan, tested: list[_Tested]) -> Result:
+    def label(self, folds: Sequence[Fold]) -> None:
+        """Label each fold's training frames now, so that recipes in parallel do not all do it."""
+        compute(
+            [labels_stage(fold.train, self.corpus.states) for fold in folds], self.jobs, "Labelling frames"
+        )
+
+    def score(self, name: str, modality: str, tested: Sequence[Tested]) -> Result:
         trials = [
             Trial(clip.utterance, number, read, count_errors(clip.words, read))
             for number, (fold, outcome) in enumerate(zip(self.folds, tested, strict=True))
             for clip, read in zip(fold.test, outcome.read, strict=True)
         ]
-        notes = self.prepared.notes + [
-            f"fold {n}: {note}" for n, part in enumerate(tested, 1) for note in part.notes
-        ]
-        dimension = max(outcome.dimension for outcome in tested)
+        notes = [f"fold {n}: {note}" for n, part in enumerate(tested, 1) for note in part.notes]
+        dimension, prepared = max(outcome.dimension for outcome in tested), self.prepared
         return Result(
-            plan.recipe.name, plan.modality, dimension, self.protocol, trials, self.prepared.rejected, notes
+            name, modality, dimension, self.protocol, trials, prepared.rejected, prepared.notes + notes
         )
 
 
-def _identities(clips: Sequence[Clip]) -> list[str]:
-    return [repr((clip.key, clip.utterance.name, clip.utterance.speaker, clip.words)) for clip in clips]
+def describe(setting: Mapping[str, object]) -> str:
+    return (
+        "{title} ({part}): {speakers} speaker(s), {utterances} utterances, {rejected} rejected; "
+        "{folds} fold(s) by {protocol}; profile {profile}; intervals resample {resampled}."
+    ).format(title=manifest()[str(setting["corpus"])].title, **setting)
 
 
-def _reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[LipReader]:
-    return stage("readers", fingerprint(fit, plan, _identities(clips)), partial(fit, plan, clips))
-
-
-def _test_stage(plan: Plan, fold: Fold) -> Stage[_Tested]:
-    key = fingerprint(_test, plan, _identities(fold.train), _identities(fold.test))
+def _test_stage(plan: Plan, fold: Fold) -> Stage[Tested]:
+    key = fingerprint(_test, plan, identities(fold.train), identities(fold.test))
     return stage("tests", key, partial(_test, plan, fold))
 
 
-def _test(plan: Plan, fold: Fold) -> _Tested:
-    reader = _reader_stage(plan, fold.train).result()
-    tested = _Tested([], len(reader.hmms.centre), list(reader.notes))
+def _test(plan: Plan, fold: Fold) -> Tested:
+    reader = reader_stage(plan, fold.train).result()
+    views = clip_views(reader.features, reader.modality, reader.rate)
+    tested = Tested([], reader.dimension, list(reader.notes))
     for clip in fold.test:
         try:
-            tested.read.append(reader.read(clip.mouth()).words)
+            tested.read.append(reader.words(views(clip)))
         except RecordingError as error:
             tested.read.append(())
             tested.notes.append(f"{clip.utterance.name}: {error}, so its words count as deleted")

@@ -1,34 +1,35 @@
-"""From training clips to a lip reader. Nothing else is seen here, so nothing else can be fitted to."""
+"""From training clips to a reader. Nothing else is seen here, so nothing else can be fitted to."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from statistics import median_low
-from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
 from chavf_lib import hmm
-from chavf_lib.corpora import Corpus
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments.cache import stage
-from chavf_lib.experiments.clips import Clip
+from chavf_lib.experiments.cache import Stage, stage
+from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.folds import assign_folds
-from chavf_lib.experiments.labels import labels_stage
-from chavf_lib.experiments.profiles import Profile
-from chavf_lib.experiments.reader import LipReader
-from chavf_lib.experiments.recipes import MODALITIES, Feature, Recipe, extract
-from chavf_lib.experiments.scoring import count_errors
+from chavf_lib.experiments.folds import held_out
+from chavf_lib.experiments.labels import Labels, labels_stage
+from chavf_lib.experiments.reader import LipReader, PhraseReader, Reader
+from chavf_lib.experiments.recipes import Recipe
+from chavf_lib.experiments.scoring import best_of, count_errors
+from chavf_lib.experiments.svm import PhraseSvm
+from chavf_lib.experiments.views import clip_views
 from chavf_lib.features import HMM_RATE, from_hmm_rate, to_hmm_rate
 from chavf_lib.hmm.decoding import viterbi
 from chavf_lib.hmm.grammar import expand
+from chavf_lib.reduction import MutualInfoSelector
 from chavf_lib.reduction.cascade import Cascade, fit_copy
 
 PENALTIES = (0, 10, 20, 30, 45, 65, 90, 130, 180, 250, 350, 500)  # nats
-HELD_OUT = 5  # one training speaker in so many chooses the penalty
+SHARED_SELECTION = 310  # a smaller selection is cut from one of this size
 
 
 @dataclass(frozen=True)
@@ -44,100 +45,85 @@ class Plan:
     gaussians: int
     passes: int
 
-    @classmethod
-    def of(cls, recipe: Recipe, corpus: Corpus, profile: Profile) -> Self:
-        return cls(
-            recipe.on(None),
-            recipe.modality_for(corpus),
-            corpus.entry.name,
-            corpus.grammar,
-            corpus.entry.crop_width,
-            corpus.states,
-            profile.gaussians,
-            profile.passes,
+    @property
+    def reduces(self) -> bool:
+        return any([self.recipe.joint, *(branch.steps for branch in self.recipe.branches)])
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.reduces or not self.recipe.recogniser
+
+
+def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:
+    return stage("readers", fingerprint(_fit, plan, identities(clips)), partial(_fit, plan, clips))
+
+
+def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
+    """Label the frames, fit the cascade to those labels at the video's rate, and train the recogniser."""
+    recipe, rate = plan.recipe, median_low(clip.rate for clip in clips)
+    labels = labels_stage(clips, plan.states).result() if plan.needs_labels else Labels({}, [], "")
+    if plan.modality == "audio":
+        labels = labels._replace(
+            alignments=[a for a, c in zip(labels.alignments, clips, strict=True) if c.heard]
         )
+        clips, rate = [clip for clip in clips if clip.heard], HMM_RATE
+    features = [branch.feature for branch in recipe.branches]
+    views = list(map(clip_views(features, plan.modality, rate), clips))
+    cascade = Cascade([branch.steps for branch in recipe.branches], recipe.joint)
+    if plan.reduces:
+        cascade = cascade.fitted(*labels.frames(views, rate), _fit_step)
+    tracks = [cascade.transform(one) for one in views]
 
-
-def fit(plan: Plan, clips: Sequence[Clip]) -> LipReader:
-    """Label the frames, fit the cascade to those labels at the video's rate, and train HMMs at 100 Hz."""
-    rate = median_low(clip.rate for clip in clips)
-    labels = labels_stage(clips, plan.states).result()
-    paths = {i: alignment.states for i, alignment in enumerate(labels.alignments) if alignment}
-    features = [branch.feature for branch in plan.recipe.branches]
-    views = [_features(feature, clips, plan.modality, rate) for feature in features]
-
-    cascade = Cascade([branch.steps for branch in plan.recipe.branches], plan.recipe.joint).fitted(
-        [np.concatenate([view[i] for i in paths]) for view in views],
-        np.concatenate([from_hmm_rate(path, rate, len(views[0][i])) for i, path in paths.items()]),
-        _fit_step,
-    )
-    tracks = [to_hmm_rate(cascade.transform(clip_views), rate) for clip_views in zip(*views, strict=True)]
-    paths = {i: from_hmm_rate(path, HMM_RATE, len(tracks[i])) for i, path in paths.items()}
-    transcripts = [clip.words for clip in clips]
-
-    def trained(indices: list[int]) -> hmm.Training:
-        known = [i for i in indices if i in paths]
-        if not known:
-            raise ChavfError(f"{len(clips)} utterances are too few to train on")
-        start = hmm.from_labels(labels.units, [tracks[i] for i in known], [paths[i] for i in known])
-        some = [tracks[i] for i in indices], [transcripts[i] for i in indices]
-        return hmm.train(start, *some, gaussians=plan.gaussians, passes=plan.passes)
-
-    if plan.grammar.loops and len(clips) > 1:
-        protocol = "speakers" if len({clip.utterance.speaker for clip in clips}) > 1 else "utterances"
-        folds = assign_folds([clip.utterance for clip in clips], protocol, HELD_OUT)
-        training = trained([i for i, fold in enumerate(folds) if fold])
-        held_out = [(tracks[i], transcripts[i]) for i, fold in enumerate(folds) if not fold]
-        penalty = _best_penalty(training.hmms, plan.grammar, held_out)
-        training = hmm.train(training, tracks, transcripts, gaussians=plan.gaussians, passes=plan.passes)
-    else:
-        training, penalty = trained(list(range(len(clips)))), 0
-
-    notes = [
+    front = plan.corpus, plan.crop_width, rate, plan.modality, features, cascade
+    unseen = sorted(plan.grammar.words - {word for clip in clips for word in clip.words})
+    notes = [f"never said in training, so never read: {', '.join(unseen)}"] if unseen else []
+    if recipe.recogniser:
+        svm = PhraseSvm(tracks, [clip.words[0] for clip in clips], recipe.recogniser.segments)
+        return PhraseReader(*front, tuple(notes), svm)
+    training, penalty = _train_hmms(plan, clips, [to_hmm_rate(track, rate) for track in tracks], labels)
+    notes += [
         f"{clips[i].utterance.name}: too short for its words, so not trained on" for i in training.too_short
     ]
-    if unseen := sorted(plan.grammar.words - set(labels.units)):
-        notes.append(f"never said in training, so never read: {', '.join(unseen)}")
     if training.starved:
         notes.append(f"too few training frames for some states of: {', '.join(training.starved)}")
-    return LipReader(
-        plan.corpus,
-        plan.crop_width,
-        rate,
-        plan.modality,
-        features,
-        cascade,
-        training.hmms,
-        plan.grammar,
-        penalty,
-        (*notes,),
-    )
-
-
-def _features(feature: Feature, clips: Sequence[Clip], modality: str, rate: float) -> list[np.ndarray]:
-    code = fingerprint(extract, feature, rate)
-
-    def one(clip: Clip, stream: str) -> np.ndarray:
-        key = fingerprint(code, clip.key, stream)
-        return stage("features", key, lambda: extract(feature, clip.mouth(), stream, rate)).result()
-
-    return [np.hstack([one(clip, stream) for stream in MODALITIES[modality]]) for clip in clips]
+    return LipReader(*front, tuple(notes), training.hmms, plan.grammar, penalty)
 
 
 def _fit_step(step: BaseEstimator, features: np.ndarray, labels: np.ndarray) -> BaseEstimator:
     """Recipes that begin alike share their fitted steps."""
-    return stage(
-        "steps", fingerprint(step, features, labels), partial(fit_copy, step, features, labels)
-    ).result()
+    if type(step) is MutualInfoSelector and step.k in range(1, SHARED_SELECTION):
+        fitted = copy(_fit_step(clone(step).set_params(k=SHARED_SELECTION), features, labels))
+        fitted.k, fitted.order_ = step.k, fitted.order_[: step.k]
+        return fitted
+    key = fingerprint(step, features, labels)
+    return stage("steps", key, partial(fit_copy, step, features, labels)).result()
 
 
-def _best_penalty(
-    hmms: hmm.HmmSet, grammar: hmm.Grammar, held_out: list[tuple[np.ndarray, tuple[str, ...]]]
-) -> int:
-    graphs = [expand(hmms, grammar, penalty) for penalty in PENALTIES]
+def _train_hmms(
+    plan: Plan, clips: Sequence[Clip], tracks: list[np.ndarray], labels: Labels
+) -> tuple[hmm.Training, int]:
+    """The HMMs, and the penalty for a word that suits training clips which they had not yet seen."""
+    transcripts = [clip.words for clip in clips]
+    train = partial(hmm.train, gaussians=plan.gaussians, passes=plan.passes)
+    choosing = plan.grammar.loops and len(clips) > 1
+    aside = held_out([clip.utterance for clip in clips]) if choosing else [False] * len(clips)
+    kept = [i for i in range(len(clips)) if not aside[i]]
+    paths = {
+        i: from_hmm_rate(found.states, HMM_RATE, len(tracks[i]))
+        for i in kept
+        if (found := labels.alignments[i])
+    }
+    if not paths:
+        raise ChavfError(f"{len(clips)} utterances are too few to train on")
+    start = hmm.from_labels(labels.units, [tracks[i] for i in paths], list(paths.values()))
+    training = train(start, [tracks[i] for i in kept], [transcripts[i] for i in kept])
+    if not choosing:
+        return training, 0
+
+    graphs = [expand(training.hmms, plan.grammar, penalty) for penalty in PENALTIES]
     credit = np.zeros(len(graphs))
-    for track, words in held_out:
-        scores = hmms.emissions(track, graphs[0].states).scores
+    for i in np.flatnonzero(aside):
+        scores = training.hmms.emissions(tracks[i], graphs[0].states).scores
         with suppress(hmm.TooShortError):
-            credit += [count_errors(words, viterbi(graph, scores).words).credit for graph in graphs]
-    return median_low(np.compress(credit == credit.max(), PENALTIES).tolist())
+            credit += [count_errors(transcripts[i], viterbi(graph, scores).words).credit for graph in graphs]
+    return train(training, tracks, transcripts), best_of(PENALTIES, credit)

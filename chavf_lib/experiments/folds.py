@@ -10,6 +10,7 @@ from chavf_lib.errors import ChavfError
 
 PROTOCOLS = ("speakers", "repetitions", "utterances")
 UTTERANCE_FOLDS = 5
+HELD_OUT = 5  # one training speaker in so many is held out to choose a setting
 SEED = 0
 
 
@@ -34,6 +35,17 @@ def assign_folds(utterances: Sequence[Utterance], protocol: str, folds: int | No
         group: int(place) % (folds or len(distinct)) for group, place in zip(distinct, order, strict=True)
     }
     return [fold_of[group] for group in groups]
+
+
+def independent_groups(utterances: Sequence[Utterance], count: int) -> list[int]:
+    """Folds by speakers, or by utterances if there is only one speaker."""
+    protocol = "speakers" if len({u.speaker for u in utterances}) > 1 else "utterances"
+    return assign_folds(utterances, protocol, count)
+
+
+def held_out(utterances: Sequence[Utterance]) -> list[bool]:
+    """Which training utterances are set aside, to choose a setting on."""
+    return [group == 0 for group in independent_groups(utterances, HELD_OUT)]
 
 
 def _groups(utterances: Sequence[Utterance], protocol: str) -> list[str]:

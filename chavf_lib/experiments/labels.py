@@ -9,7 +9,7 @@ import numpy as np
 from chavf_lib.experiments.cache import Stage, stage
 from chavf_lib.experiments.clips import Clip
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.features import dynamic_dct, mean_normalise, to_hmm_rate, with_deltas
+from chavf_lib.features import dynamic_dct, dynamic_mfcc, from_hmm_rate, to_hmm_rate
 from chavf_lib.hmm import Alignment, label_states
 from chavf_lib.hmm.model import Units
 
@@ -23,9 +23,17 @@ class Labels(NamedTuple):
     alignments: list[Alignment | None]
     source: str  # "audio" or "video"
 
+    def frames(
+        self, views: Sequence[Sequence[np.ndarray]], rate: float
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """From each clip's views: each view's frames over all the aligned clips, and their states."""
+        aligned = [(one, found.states) for one, found in zip(views, self.alignments, strict=True) if found]
+        joined = [np.concatenate(view) for view in zip(*(one for one, _ in aligned), strict=True)]
+        return joined, np.concatenate([from_hmm_rate(path, rate, len(one[0])) for one, path in aligned])
+
 
 def labels_stage(clips: Sequence[Clip], states: int | None) -> Stage[Labels]:
-    key = fingerprint(_label, [(clip.key, clip.words) for clip in clips], states)
+    key = fingerprint(_label, repr([(clip.key, clip.words) for clip in clips]), states)
     return stage("labels", key, partial(_label, clips, states))
 
 
@@ -34,7 +42,7 @@ def _label(clips: Sequence[Clip], states: int | None) -> Labels:
     heard = {index: cepstra for index, clip in enumerate(clips) if (cepstra := clip.cepstra()) is not None}
     vocabulary = {word for clip in clips for word in clip.words}
     if 2 * len(heard) > len(clips) and vocabulary == {word for index in heard for word in clips[index].words}:
-        source, tracks = "audio", {index: mean_normalise(with_deltas(c)) for index, c in heard.items()}
+        source, tracks = "audio", {index: dynamic_mfcc(c) for index, c in heard.items()}
         activities = [track[:, 0] for track in tracks.values()]
     else:
         source, tracks = "video", {index: _moving_dct(clip) for index, clip in enumerate(clips)}

@@ -13,12 +13,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments.reader import LipReader
+from chavf_lib.experiments.reader import LipReader, Reader
 from chavf_lib.experiments.recipes import Feature
 from chavf_lib.features import dct, dynamic_dct, lbp_top
 from chavf_lib.hmm import Grammar, HmmSet
 from chavf_lib.locations import replacing
-from chavf_lib.reduction import LDA, Cascade, MutualInfoSelector
+from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector
 
 VERSION = 1
 HEADER = "chavf.json"
@@ -27,6 +27,8 @@ HEADER = "chavf.json"
 _FEATURES: dict[str, Callable[..., np.ndarray]] = {"dct": dct, "dynamic_dct": dynamic_dct, "lbp_top": lbp_top}
 _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
     "lda": (LDA, ("mean", "projection")),
+    "direct_lda": (DirectLDA, ("mean", "projection")),
+    "cca": (CCA, ("mean", "projection", "correlations")),
     "select": (MutualInfoSelector, ("order", "relevance")),
 }
 _HMM_ARRAYS = ("stay", "weights", "means", "variances")
@@ -44,9 +46,11 @@ def check_destination(path: Path) -> None:
     raise ChavfError(f"{path} exists and is not a chavf model, so it is left alone: choose another name")
 
 
-def save_reader(reader: LipReader, path: Path | str) -> None:
+def save_reader(reader: Reader, path: Path | str) -> None:
     """Write a model file. An earlier model there is replaced only when the new one is whole."""
     check_destination(Path(path))
+    if not isinstance(reader, LipReader) or reader.modality == "audio":
+        raise ChavfError("a model file can hold only HMMs that read video")
     arrays = {name: getattr(reader.hmms, name) for name in _HMM_ARRAYS}
 
     def describe(step: BaseEstimator) -> dict[str, Any]:

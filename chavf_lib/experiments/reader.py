@@ -1,12 +1,15 @@
-"""A trained lip reader."""
+"""Trained lip readers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from chavf_lib.experiments.recipes import MODALITIES, Feature, extract
+from chavf_lib.experiments.recipes import Feature
+from chavf_lib.experiments.svm import PhraseSvm
+from chavf_lib.experiments.views import Views, mouth_views
 from chavf_lib.features import to_hmm_rate
 from chavf_lib.hmm import Alignment, Grammar, HmmSet, decode
 from chavf_lib.mouth import Mouth, read_mouth
@@ -14,7 +17,7 @@ from chavf_lib.reduction import Cascade
 
 
 @dataclass(frozen=True, eq=False)
-class LipReader:
+class Reader(ABC):
     """All that it takes to get from a video to words.
 
     Attributes
@@ -22,7 +25,6 @@ class LipReader:
     corpus : the name of the corpus that it was trained on
     crop_width : of the training crops, as a share of the face box
     rate : frames a second of the training video; other video is brought to it
-    penalty : nats that each word costs
     notes : what training could not use or estimate
     """
 
@@ -32,23 +34,60 @@ class LipReader:
     modality: str
     features: Sequence[Feature]
     cascade: Cascade
-    hmms: HmmSet
-    grammar: Grammar
-    penalty: float
     notes: tuple[str, ...]
 
     def crop(self, video: Path | str) -> Mouth:
         """The mouth of a video file, cut as the training crops were."""
         return read_mouth(video, width=self.crop_width)
 
-    def observe(self, mouth: Mouth) -> np.ndarray:
+    def views(self, mouth: Mouth) -> Views:
+        return mouth_views(self.features, self.modality, self.rate, mouth)
+
+    @property
+    @abstractmethod
+    def dimension(self) -> int:
+        """Of the vectors that the recogniser reads."""
+
+    @abstractmethod
+    def words(self, views: Views) -> tuple[str, ...]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class LipReader(Reader):
+    """A reader with word HMMs. Each word costs `penalty` nats."""
+
+    hmms: HmmSet
+    grammar: Grammar
+    penalty: float
+
+    @property
+    def dimension(self) -> int:
+        return len(self.hmms.centre)
+
+    def observe(self, views: Views) -> np.ndarray:
         """The (T, D) vectors that the HMMs read, 100 a second."""
-        views = [
-            np.hstack([extract(feature, mouth, stream, self.rate) for stream in MODALITIES[self.modality]])
-            for feature in self.features
-        ]
         return to_hmm_rate(self.cascade.transform(views), self.rate)
 
     def read(self, mouth: Mouth) -> Alignment:
         """The likeliest words, with their times in hundredths of a second."""
-        return decode(self.hmms, self.observe(mouth), self.grammar, penalty=self.penalty)
+        return self._decode(self.views(mouth))
+
+    def words(self, views: Views) -> tuple[str, ...]:
+        return self._decode(views).words
+
+    def _decode(self, views: Views) -> Alignment:
+        return decode(self.hmms, self.observe(views), self.grammar, penalty=self.penalty)
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseReader(Reader):
+    """A reader that takes each utterance for one word or phrase."""
+
+    svm: PhraseSvm
+
+    @property
+    def dimension(self) -> int:
+        return self.svm.dimension
+
+    def words(self, views: Views) -> tuple[str, ...]:
+        return (self.svm.classify(self.cascade.transform(views)),)

@@ -12,6 +12,16 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.scoring import Errors, Estimate, estimate
 
 
+@dataclass(frozen=True)
+class Missing:
+    """In place of a result that a corpus cannot give, with a `reason` such as "needs depth"."""
+
+    reason: str
+
+    def gain_over(self, other: "Result | Missing") -> "Missing":
+        return self
+
+
 class Trial(NamedTuple):
     """One test utterance and what was read in it."""
 
@@ -23,7 +33,7 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`dimension` is that of the vectors that the HMMs read; `rejected` gives each unused recording's reason."""
+    """`dimension` is that of the recogniser's input; `rejected` gives each unused recording's reason."""
 
     recipe: str
     modality: str
@@ -38,8 +48,10 @@ class Result:
         """Word accuracy in percent, as the mean over folds, and its 95% interval."""
         return self._estimate([trial.errors.credit for trial in self.trials])
 
-    def gain_over(self, other: "Result") -> Estimate:
+    def gain_over(self, other: "Result | Missing") -> Estimate | Missing:
         """Points of accuracy more than `other`, with an interval from the differences on each utterance."""
+        if isinstance(other, Missing):
+            return other
         if [(t.utterance.name, t.fold) for t in self.trials] != [
             (t.utterance.name, t.fold) for t in other.trials
         ]:

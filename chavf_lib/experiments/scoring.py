@@ -1,7 +1,8 @@
 """Word accuracy, and how sure it is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from statistics import median_low
+from typing import NamedTuple, TypeVar
 
 import kaldialign
 import numpy as np
@@ -9,6 +10,8 @@ from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 4000
 SEED = 0
+
+Number = TypeVar("Number", int, float)
 
 
 class Errors(NamedTuple):
@@ -37,8 +40,13 @@ def count_errors(said: Sequence[str], read: Sequence[str]) -> Errors:
     return Errors(len(said), edits["sub"], edits["del"], edits["ins"])
 
 
+def best_of(settings: Sequence[Number], credit: np.ndarray) -> Number:
+    """The setting that earned most; of several, the middle one."""
+    return median_low(setting for setting, best in zip(settings, credit == credit.max(), strict=True) if best)
+
+
 class Estimate(NamedTuple):
-    """A percentage and its 95% interval."""
+    """A value and its 95% interval."""
 
     value: float
     low: float
@@ -61,7 +69,8 @@ def estimate(
     if n < 2:
         return Estimate(value, np.nan, np.nan)
     rng = np.random.default_rng(SEED)
-    draws = (rng.integers(n, size=n) for _ in range(RESAMPLES))
+    draws = (rng.integers(n, size=(100, n)) for _ in range(RESAMPLES // 100))
+    means = [100 * earned[draw].sum(axis=1) / possible[draw].sum(axis=1) for draw in draws]
     tail = ndtr(np.sqrt(n / (n - 1)) * stdtrit(n - 1, 0.025))
-    low, high = np.quantile([100 * earned[d].sum() / possible[d].sum() for d in draws], [tail, 1 - tail])
+    low, high = np.quantile(means, [tail, 1 - tail])
     return Estimate(value, float(low), float(high))

@@ -1,14 +1,16 @@
 """From mouth crops or sound to one vector a frame."""
 
-from chavf_lib.features.audio import mfcc
+from chavf_lib.features.audio import add_noise, dynamic_mfcc, mfcc
 from chavf_lib.features.cosine import dct, dynamic_dct, zigzag
 from chavf_lib.features.dynamics import HMM_RATE, from_hmm_rate, mean_normalise, to_hmm_rate, with_deltas
 from chavf_lib.features.lbp import lbp_top
 
 __all__ = [
     "HMM_RATE",
+    "add_noise",
     "dct",
     "dynamic_dct",
+    "dynamic_mfcc",
     "from_hmm_rate",
     "lbp_top",
     "mean_normalise",

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from chavf_lib.checks import finite_array
 from chavf_lib.errors import ChavfError
+from chavf_lib.features.dynamics import mean_normalise, with_deltas
 
 
 def mfcc(sound: ArrayLike, sample_rate: int = 16_000) -> np.ndarray:
@@ -24,3 +25,22 @@ def mfcc(sound: ArrayLike, sample_rate: int = 16_000) -> np.ndarray:
     computer.accept_waveform(sample_rate, (samples * 32768.0 + dither).tolist())
     computer.input_finished()
     return np.array([computer.get_frame(t) for t in range(computer.num_frames_ready)], np.float32)
+
+
+def dynamic_mfcc(cepstra: ArrayLike) -> np.ndarray:
+    """(T, 39): MFCCs with their deltas and delta-deltas, less their means."""
+    return mean_normalise(with_deltas(cepstra))
+
+
+def add_noise(sound: ArrayLike, snr: float, seed: int = 0) -> np.ndarray:
+    """The sound with white noise `snr` decibels under its mean power, silences included (Sui et al. 4.4).
+
+    Examples
+    --------
+    >>> sound = np.ones(16_000)
+    >>> round(float(np.var(add_noise(sound, 20) - sound)), 3)
+    0.01
+    """
+    samples = finite_array("sound", sound, ("samples",))
+    level = np.sqrt(np.mean(np.square(samples, dtype=float)) / 10 ** (snr / 10))
+    return (samples + level * np.random.default_rng(seed).standard_normal(len(samples))).astype(np.float32)

@@ -28,12 +28,13 @@ def dct(video: ArrayLike, count: int = 32) -> np.ndarray:
     return folded_dct(frames, *_plan(height, width, count, pad))
 
 
-def dynamic_dct(video: ArrayLike, count: int = 32, reach: int = 1) -> np.ndarray:
+def dynamic_dct(video: ArrayLike, count: int = 32, reach: int = 1, normalise: bool = True) -> np.ndarray:
     """The paper's DCT feature, (T, 3 * count): `dct` with deltas and delta-deltas, less their means.
 
     Deltas reach one frame each way, which at video rates is nearest to the 20 ms usual for audio.
     """
-    return mean_normalise(with_deltas(dct(video, count), reach))
+    features = with_deltas(dct(video, count), reach)
+    return mean_normalise(features) if normalise else features
 
 
 def zigzag(height: int, width: int, count: int) -> np.ndarray:

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 32
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("contract", "reassoc")
 _Typed = tuple[Any, Callable[..., Any]]  # an intrinsic returns its signature, and what generates its code
+intrinsic: Callable[..., Any] = extending.intrinsic  # whose own annotations miscount the arguments
 
 
 @njit(cache=True, nogil=True)

@@ -4,6 +4,7 @@ from chavf_lib.hmm.decoding import Alignment, Segment, TooShortError, align, dec
 from chavf_lib.hmm.grammar import Grammar
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet, word_units
 from chavf_lib.hmm.start import Labelling, label_states, speech_span
+from chavf_lib.hmm.streams import Streams
 from chavf_lib.hmm.training import Training, from_labels, reestimate, split, train
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "HmmSet",
     "Labelling",
     "Segment",
+    "Streams",
     "TooShortError",
     "Training",
     "align",

@@ -46,6 +46,11 @@ class Grammar:
         return {word for _, _, word in self.links}
 
     @property
+    def isolated(self) -> bool:
+        """Whether every sentence is one word or phrase."""
+        return all(link[:2] == (0, self.end) for link in self.links) and self.end > 0
+
+    @property
     def loops(self) -> bool:
         """Whether a word may be added anywhere, which is when an insertion penalty matters."""
         return any(source == target for source, target, _ in self.links)

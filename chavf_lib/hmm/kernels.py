@@ -17,7 +17,7 @@ _F = np.float32
 
 
 class Network(NamedTuple):
-    """Links between junctions, each link a left-to-right chain of nodes. Paths run from junction 0 to `end`."""
+    """Links between junctions, each a left-to-right chain of nodes. Paths run from junction 0 to `end`."""
 
     first: np.ndarray  # (links + 1,) each link's first node
     source: np.ndarray  # (links,) junction

@@ -1,7 +1,8 @@
 """From long feature vectors to short ones."""
 
 from chavf_lib.reduction.cascade import Cascade
-from chavf_lib.reduction.lda import LDA
+from chavf_lib.reduction.cca import CCA
+from chavf_lib.reduction.lda import LDA, DirectLDA
 from chavf_lib.reduction.selection import MutualInfoSelector
 
-__all__ = ["LDA", "Cascade", "MutualInfoSelector"]
+__all__ = ["CCA", "LDA", "Cascade", "DirectLDA", "MutualInfoSelector"]

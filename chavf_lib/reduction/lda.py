@@ -1,4 +1,4 @@
-"""Linear discriminant analysis (Sui et al. 3.3; Ahmad et al. Eq. 1)."""
+"""Linear discriminant analysis (Sui et al. 3.3; Ahmad et al. Eq. 1), and its "direct" variant."""
 
 from typing import Self
 
@@ -6,26 +6,17 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse
 from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.supervised import Supervised
-
-_CHUNK = 2048  # rows turned into floats at a time
-_RIDGE = 1e-6  # of each column's variance; histogram bins sum to a constant, so their scatter is singular
+from chavf_lib.reduction.projection import Projection, signs
 
 
-class LDA(ClassNamePrefixFeaturesOutMixin, Supervised):
+class LDA(Projection):
     """Project onto the `k` directions that best separate the classes, with unit variance within a class.
 
-    `k` is capped at the number of columns, and at one less than the number of classes. Unlike
-    scikit-learn's estimator, this one never holds a floating-point copy of all its input.
-
-    Attributes
-    ----------
-    mean_ : (columns,)
-    projection_ : (columns, k), the best direction first
+    `k` is capped at the number of columns, and at one less than the number of classes. The best direction
+    comes first.
 
     Examples
     --------
@@ -40,43 +31,37 @@ class LDA(ClassNamePrefixFeaturesOutMixin, Supervised):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         k = whole_number("k", self.k)
         features, labels = self._training_data(X, y)
+        spread = self._class_spread(features, labels)
+        total, varies = self._covariance(features)
+        between, size = spread.T @ spread, len(total)
+        k = min(k, size, len(spread) - 1)
+        best = (size - k, size - 1)
+        directions = scipy.linalg.eigh(between, total - between, subset_by_index=best)[1][:, ::-1]
+        self.projection_ = directions * signs(directions) * varies[:, None]
+        return self
+
+    def _class_spread(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Set `mean_`, and return the (classes, columns) root of the covariance between classes."""
         _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             raise ChavfError("LDA needs at least two classes")
         self.mean_ = features.mean(axis=0, dtype=float)
-        total, between = _scatters(features, self.mean_, classes, sizes)
+        members = scipy.sparse.csc_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
+        sums = sum(members[:, rows] @ centred for rows, centred in self._centred(features))
+        return sums / np.sqrt(sizes * len(classes))[:, None]
 
-        varies = features.min(axis=0) < features.max(axis=0)
-        within = total - between + np.diag(np.where(varies, _RIDGE * np.diag(total), 1))
-        size = len(total)
-        k = min(k, size, len(sizes) - 1)
-        directions = scipy.linalg.eigh(between, within, subset_by_index=(size - k, size - 1))[1][:, ::-1]
-        directions *= np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(k)])
-        self.projection_ = directions * varies[:, None]
+
+class DirectLDA(LDA):
+    """Yu and Yang's direct LDA: first drop every direction in which the class means agree, then do LDA.
+
+    It never forms the covariance of all the columns, so it is quick on thousands of them.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, labels = self._training_data(X, y)
+        _, strengths, axes = np.linalg.svd(self._class_spread(features, labels), full_matrices=False)
+        span = axes[strengths >= 1e-8 * strengths[0]].T
+        within_span = np.concatenate([centred @ span for _, centred in self._centred(features)])
+        directions = span @ LDA(self.k).fit(within_span, labels).projection_
+        self.projection_ = directions * signs(directions)
         return self
-
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        features = self._data(X)
-        projected = np.empty((len(features), self._n_features_out))
-        for first in range(0, len(features), _CHUNK):
-            rows = slice(first, first + _CHUNK)
-            projected[rows] = (features[rows] - self.mean_) @ self.projection_
-        return projected
-
-    @property
-    def _n_features_out(self) -> int:
-        return self.projection_.shape[1]
-
-
-def _scatters(
-    features: np.ndarray, mean: np.ndarray, classes: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The covariance of all the rows, and that of their class means."""
-    total, sums = np.zeros((len(mean), len(mean))), np.zeros((len(sizes), len(mean)))
-    members = scipy.sparse.csc_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
-    for first in range(0, len(features), _CHUNK):
-        rows = slice(first, first + _CHUNK)
-        centred = features[rows] - mean
-        total += centred.T @ centred
-        sums += members[:, rows] @ centred
-    return total / len(classes), (sums.T / sizes) @ sums / len(classes)

@@ -1,0 +1,60 @@
+"""The features of a mouth or a clip: one (T, D) view for each branch of a recipe."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from chavf_lib.checks import finite_array
+from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.experiments.cache import stage
+from chavf_lib.experiments.clips import Clip
+from chavf_lib.experiments.fingerprints import fingerprint
+from chavf_lib.experiments.recipes import MODALITIES, Feature
+from chavf_lib.mouth import Mouth
+
+Views = list[np.ndarray]
+
+
+def mouth_views(features: Sequence[Feature], modality: str, rate: float, mouth: Mouth) -> Views:
+    """Each feature at `rate` frames a second; those of gray and depth stand side by side."""
+    return [
+        np.hstack([_of_video(f, mouth, stream, rate) for stream in MODALITIES[modality]]) for f in features
+    ]
+
+
+def clip_views(
+    features: Sequence[Feature], modality: str, rate: float, snr: float | None = None
+) -> Callable[[Clip], Views]:
+    """The same for any clip, through the cache. Audio gets white noise at `snr` decibels."""
+    codes = [fingerprint(_of_video, feature, rate) for feature in features]
+
+    def cached(clip: Clip, feature: Feature, code: str, stream: str) -> np.ndarray:
+        key = fingerprint(code, clip.key, stream)
+        return stage("features", key, lambda: _of_video(feature, clip.mouth(), stream, rate)).result()
+
+    def views(clip: Clip) -> Views:
+        if modality != "audio":
+            return [
+                np.hstack([cached(clip, feature, code, stream) for stream in MODALITIES[modality]])
+                for feature, code in zip(features, codes, strict=True)
+            ]
+        if (cepstra := clip.cepstra(snr)) is None:
+            raise RecordingError("it has no sound")
+        return [_checked(feature, cepstra) for feature in features]
+
+    return views
+
+
+def _of_video(feature: Feature, mouth: Mouth, stream: str, rate: float) -> np.ndarray:
+    video = getattr(mouth.at_rate(rate), stream, None)
+    if video is None:
+        raise RecordingError(f"it has no {stream}")
+    return _checked(feature, video)
+
+
+def _checked(feature: Feature, frames: np.ndarray) -> np.ndarray:
+    name = f"the result of {getattr(feature, '__name__', 'a feature')}"
+    values = finite_array(name, feature(frames.copy()), ("frames", "values"))
+    if len(values) != len(frames):
+        raise ChavfError(f"{name} must have a row for each of the {len(frames)} frames, not {len(values)}")
+    return values

@@ -1,0 +1,39 @@
+"""`chavf record`: measure the real corpora, for every later report to show beside its own results."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from chavf_lib.checks import one_of
+from chavf_lib.corpora import manifest
+from chavf_lib.errors import ChavfError
+from chavf_lib.locations import data_folder, replacing
+from chavf_lib.report.recorded import COLUMNS, measured, write_csv
+from chavf_lib.report.runner import reproduce
+
+MEASURING = ("04", "05", "06", "07", "08", "09")  # the notebooks that measure something
+
+
+def record(out: Path, corpora: Sequence[str], parameters: dict[str, object]) -> Iterator[Path]:
+    """Write `<corpus>.csv` in `out` for each corpus, by default for all that are in the data folder.
+
+    Only scores are kept: the reports, which may show real faces, are made in a temporary folder.
+    """
+    real = [name for name, entry in manifest().items() if not entry.simulated]
+    names = [one_of("a recorded corpus", name, real) for name in corpora]
+    names = names or [name for name in real if (data_folder() / name).is_dir()]
+    if not names:
+        raise ChavfError(f"{data_folder()} holds no corpus to record: see docs/data.md")
+    paths = {name: out / f"{name}.csv" for name in names}
+    for path in paths.values():
+        if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS).encode()):
+            raise ChavfError(f"{path} exists and holds no recorded results, so it is left alone")
+    for name, path in paths.items():
+        with tempfile.TemporaryDirectory() as folder:
+            reproduce(Path(folder), {**parameters, "corpus": name}, MEASURING)
+            rows, run = measured(Path(folder)), json.loads(Path(folder, "run.json").read_bytes())
+        commit = (run["commit"] or "")[:12] + ("-dirty" if run["dirty"] else "")
+        with replacing(path) as draft:
+            write_csv(rows.round(4).assign(commit=commit or f"v{run['chavf']}"), draft)
+        yield path

@@ -1,0 +1,90 @@
+"""Running one notebook through papermill, and checking that it kept its promises."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+
+from chavf_lib.report.course import Notebook, displays, outputs, read
+
+BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
+KERNEL_OPTIONS = (
+    "--InteractiveShellApp.ignore_cwd=True",  # import the same chavf as this process does
+    "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C may print a traceback of the kernel's own
+)
+
+
+def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> str | None:
+    """Run it with `staging` as its `out`, and save it there. Returns the cause, if it failed."""
+    saved = staging / notebook.saved
+    saved.parent.mkdir()
+    try:
+        with _kernel() as kernel, suppress(papermill.PapermillExecutionError):  # `_fault` reads the outputs
+            papermill.execute_notebook(
+                notebook.blank(),
+                str(saved).replace("{", "{{").replace("}", "}}"),  # papermill takes it as a format string
+                {**parameters, "out": str(staging)},
+                kernel_name=NATIVE_KERNEL_NAME,
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                stderr_file=sys.stderr,
+                km=kernel,
+                extra_arguments=[*KERNEL_OPTIONS],
+            )
+    except DeadKernelError:
+        return "its kernel died, perhaps for lack of memory"
+    # The staging folder is about to go, so name the report's folder, its parent, instead.
+    text = re.sub(rf"(/|\\+){re.escape(staging.name)}", "", saved.read_text("utf-8"))
+    content = nbformat.reads(text, as_version=4)
+    content.metadata.papermill.pop("input_path")  # a second copy of the whole notebook
+    for cell in content.cells:
+        if cell.cell_type == "code":
+            cell.outputs = _without_bars(cell.outputs)
+    nbformat.write(content, saved)
+    return _fault(notebook, read(saved), staging)
+
+
+@contextmanager
+def _kernel() -> Iterator[AsyncKernelManager]:
+    """With no folder of kernel specifications to look in, Jupyter starts this very interpreter."""
+    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    try:
+        yield manager
+    finally:
+        if manager.has_kernel:
+            run_sync(manager.shutdown_kernel)()
+
+
+def _without_bars(shown: list[NotebookNode]) -> list[NotebookNode]:
+    """A cell's outputs, with what is left of its standard error at the end."""
+    written = "".join(output.text for output in shown if output.get("name") == "stderr")
+    rest = [output for output in shown if output.get("name") != "stderr"]
+    if warnings := BAR.sub("", written).strip():
+        rest.append(nbformat.v4.new_output("stream", name="stderr", text=warnings + "\n"))
+    return rest
+
+
+def _fault(notebook: Notebook, content: NotebookNode, staging: Path) -> str | None:
+    for output in outputs(content):
+        if output.output_type == "error":
+            cause = " ".join(f"{output.ename}: {output.evalue}".split()).removesuffix(":")
+            return f"it exited before its last cell ({cause})" if output.ename == "SystemExit" else cause
+    if any(
+        cell.metadata.get("papermill", {}).get("status") in ("pending", "failed") for cell in content.cells
+    ):
+        return "it stopped before its last cell"
+    for file in notebook.promised:
+        if not (staging / file).is_file() or not (staging / file).stat().st_size:
+            return f"it did not write {file}"
+    return next((f"it did not show {name}" for name in notebook.makes if name not in displays(content)), None)

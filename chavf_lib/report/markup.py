@@ -1,0 +1,71 @@
+"""A notebook as HTML that needs no script and no network."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+from urllib.parse import urlsplit
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
+from latex2mathml.converter import convert
+from markupsafe import Markup
+from nbconvert import HTMLExporter
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+
+from chavf_lib.report.course import outputs
+
+PICTURES = ("image/gif", "image/png", "image/jpeg")
+
+
+class _Renderer(IPythonRenderer):
+    """Markdown with MathML for maths, and with links to the pages of other notebooks."""
+
+    def __init__(self, names: Collection[str], escape: bool) -> None:
+        super().__init__(escape, allow_harmful_protocols=False, anchor_link_text="#")
+        self.names = names
+
+    def inline_math(self, body: str) -> str:
+        return convert(body)
+
+    def block_math(self, body: str) -> str:
+        return f'<span class="equation">{convert(body, display="block")}</span>'
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        scheme, _, path, _, _ = urlsplit(url)
+        if not scheme and path:
+            if path.removeprefix("./").removesuffix(".ipynb") not in self.names:
+                return text  # a file of the repository, which a report does not hold
+            url = url.replace(".ipynb", ".html", 1)
+        return super().link(text, url, title)
+
+
+class _Exporter(HTMLExporter):
+    @pass_context
+    def markdown2html(self, context: Context, source: str) -> str:
+        """Computed prose may quote a user's file names, so only a lesson's own cells may hold HTML."""
+        renderer = _Renderer(context["resources"]["names"], escape="output" in context)
+        return MarkdownWithMath(renderer).render(source)
+
+
+def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
+    """The body of a page. `names` are the notebooks that have pages beside it."""
+    for output in outputs(content):
+        if kind := next((kind for kind in PICTURES if kind in output.get("data", {})), None):
+            output.data["text/html"] = _picture(output, kind)
+    return Markup(_exporter().from_notebook_node(content, {"names": names})[0])
+
+
+def _picture(output: NotebookNode, kind: str) -> str:
+    about = output.metadata.get("chavf", {})
+    alt = about.get("alt") or about.get("caption") or "A picture drawn by the code above"
+    data = re.sub(r"\s", "", output.data[kind])
+    return str(Markup('<img src="data:{};base64,{}" alt="{}">').format(kind, data, alt))
+
+
+@cache
+def _exporter() -> HTMLExporter:
+    return _Exporter(template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True)

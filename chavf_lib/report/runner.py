@@ -1,0 +1,86 @@
+"""`chavf reproduce`: run the notebooks, and gather what they make into a report."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from chavf_lib.checks import one_of
+from chavf_lib.corpora.corpus import files_under
+from chavf_lib.errors import ChavfError
+from chavf_lib.experiments import open_experiment
+from chavf_lib.locations import shipped
+from chavf_lib.report import ledger
+from chavf_lib.report.course import Notebook, choose, course
+from chavf_lib.report.execution import execute
+from chavf_lib.report.provenance import provenance
+from chavf_lib.report.site import write_index, write_page
+
+DEFAULTS = {"corpus": "simulated", "root": None, "profile": "default", "config": None, "jobs": None}
+
+
+def reproduce(
+    out: Path, parameters: dict[str, Any], only: Sequence[str] | None = None, notebooks: Path | None = None
+) -> Path:
+    """Write a report in `out`, and return the path of its `index.html`. The first failure ends the run.
+
+    Parameters
+    ----------
+    parameters : any of corpus, root, profile, config and jobs, as `open_experiment` takes them
+    only : the numbers of the notebooks to run; they are added to the report that `out` holds
+    notebooks : their folder; by default chavf's own
+    """
+    out, lessons = Path(out).expanduser().absolute(), course(notebooks or shipped("notebooks"))
+    chosen = choose(lessons, only)
+    settings = _settings(parameters, chosen)
+    head = provenance(open_experiment(**settings).corpus, settings)
+    ledger.begin(out, head, lessons, chosen)
+    try:
+        index = write_index(out, lessons, chosen)
+        print(f"The report fills in at {index}", file=sys.stderr)
+        for lesson in lessons:
+            if not (out / lesson.page).exists():
+                write_page(out, lessons, lesson)
+        for done, notebook in enumerate(chosen):
+            print(f"[{done + 1}/{len(chosen)}] {notebook.name}", file=sys.stderr)
+            error = _run(notebook, out, head)
+            write_page(out, lessons, notebook)
+            if error:
+                raise ChavfError(f"{notebook.name} failed: {error} (see {out / notebook.page})")
+            write_index(out, lessons, chosen[done + 1 :])
+    except BaseException:
+        write_index(out, lessons, [])  # nothing is running or waiting any more
+        raise
+    return index
+
+
+def _settings(parameters: dict[str, Any], chosen: Sequence[Notebook]) -> dict[str, Any]:
+    settings = {**DEFAULTS, **parameters}
+    for notebook in chosen:
+        if unknown := [name for name in (*settings, "out") if name not in notebook.parameters]:
+            raise ChavfError(f"{notebook.name} has no parameter {unknown[0]}")
+    for name, value in parameters.items():
+        if one_of("a parameter", name, DEFAULTS) in ("root", "config") and value is not None:
+            settings[name] = str(Path(value).expanduser().absolute())
+    return settings
+
+
+def _run(notebook: Notebook, out: Path, head: ledger.Run) -> str | None:
+    """Run a notebook in an empty folder, so that no earlier file counts, and enter it in the report."""
+    started, clock = datetime.now(UTC).isoformat(timespec="seconds"), time.monotonic()
+    with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as folder:
+        staging = Path(folder)
+        error = execute(notebook, head["parameters"], staging)
+        made = [path.relative_to(staging).as_posix() for path in files_under(staging)]
+        entry = {
+            "status": "failed" if error else "done",
+            "error": error,
+            "started": started,
+            "seconds": round(time.monotonic() - clock, 1),
+            **{key: head[key] for key in ("chavf", "commit", "dirty")},  # `--only` may add to an older report
+        }
+        ledger.accept(out, notebook, staging, [f for f in made if not error or f == notebook.saved], entry)
+    return error

@@ -1,4 +1,4 @@
-"""Put the manifest, and the notebooks without their outputs, into the wheel."""
+"""Put the manifest, the recorded results, and the notebooks without their outputs, into the wheel."""
 
 import json
 import tempfile
@@ -19,5 +19,8 @@ class ShipNotebooks(BuildHookInterface):
                 if cell["cell_type"] == "code":
                     cell.update(outputs=[], execution_count=None)
             Path(self.scratch.name, source.name).write_text(json.dumps(notebook, indent=1), "utf-8")
+        shipped = [Path(self.root, "data_manifest.yaml"), *Path(self.root, "recorded").glob("*.csv")]
+        build_data["force_include"] |= {
+            str(f): f"chavf_lib/{f.relative_to(self.root).as_posix()}" for f in shipped
+        }
         build_data["force_include"][self.scratch.name] = "chavf_lib/notebooks"
-        build_data["force_include"]["data_manifest.yaml"] = "chavf_lib/data_manifest.yaml"

@@ -210,7 +210,8 @@ def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
 
 
 def test_refresh_keeps_outputs_and_nothing_of_the_machine(tmp_path, lessons, out):
-    code = "import sys\nprint('noise', file=sys.stderr)\nprint(Path(out, 'face.ply').as_posix())"
+    noise = "import sys\nprint('noise', file=sys.stderr)\n"
+    code = noise + "print('Saved', Path(out, 'face.ply').as_posix(), sep='\\n')"
     write(lessons, "06_table", TABLE, code, "6 * 7", makes=["sui_table5"])
     source = nbformat.read(lessons / "06_table.ipynb", 4)
     reproduce(out, SMOKE, None, lessons)
@@ -220,7 +221,7 @@ def test_refresh_keeps_outputs_and_nothing_of_the_machine(tmp_path, lessons, out
     assert [(c.id, c.source, c.metadata) for c in fresh.cells] == [
         (c.id, c.source, c.metadata) for c in source.cells
     ]
-    assert [output.text for output in fresh.cells[-2].outputs] == ["results/simulated/face.ply\n"]
+    assert [output.text for output in fresh.cells[-2].outputs] == ["Saved\nresults/simulated/face.ply\n"]
     assert fresh.cells[-1].outputs[0].data["text/plain"] == "42"
     assert tmp_path.name not in path.read_text("utf-8")
     write(lessons, "06_table", "'newer work'")

@@ -17,7 +17,7 @@ PROSE = r"""# First <one>
 Take $a_1 < b_1$, not `$x$`, as in [the next](01_second.ipynb#Second), [a page](../docs/page.md) and
 [the web](https://example.org/00_first.ipynb).
 
-$$\frac{1}{2}$$
+$$\begin{aligned} x &= \frac{1}{2} \end{aligned} \tag{3}$$
 """
 
 
@@ -82,7 +82,7 @@ def test_the_index_shows_what_is_made_and_recorded_results_for_the_rest(report):
 
 def test_a_notebooks_page_has_maths_pictures_and_links(report):
     first = page(report / "notebooks/00_first.html")
-    assert [math.text for math in first.select("math")] == ["a1<b1", "12"]
+    assert [math.text for math in first.select("math")] == ["a1<b1", "x=12(3)"]
     assert first.select_one("math[display=block] mfrac")
     assert "$x$" in first.text and "'$1 or $2'" in first.text
     assert [(img["src"], img["alt"]) for img in first.select("img")] == [

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,16 +27,21 @@ def read_run(out: Path) -> Run:
     raise _foreign(path)
 
 
+def finished(run: Run, notebooks: Sequence[Notebook]) -> list[Notebook]:
+    return [n for n in notebooks if run["notebooks"].get(n.name, {}).get("status") == "done"]
+
+
 def begin(out: Path, head: Run, notebooks: Sequence[Notebook], chosen: Sequence[Notebook]) -> None:
     """Start a report, or go on with the one in `out`. One on other data is replaced whole or not at all."""
     earlier = read_run(out)
     site = ["index.html", *(notebook.page for notebook in notebooks)]
     _require_free(out, earlier, site + [file for n in chosen for file in (n.saved, *n.promised)])
     if "chavf" in earlier and (changed := _difference(earlier, head)):
-        if kept := sorted(earlier["notebooks"].keys() & {n.name for n in notebooks if n not in chosen}):
+        if kept := [n.name for n in finished(earlier, notebooks) if n not in chosen]:
             raise ChavfError(
                 f"{out} holds {kept[0]} run with {changed}: choose another --out, or run every notebook"
             )
+        print(f"Replacing the report in {out}, which was run with {changed}", file=sys.stderr)
         _remove(out, _owned(earlier))
         earlier = {"notebooks": {}, "files": []}
     current = {notebook.name for notebook in notebooks}

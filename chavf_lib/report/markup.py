@@ -29,6 +29,8 @@ class _Renderer(IPythonRenderer):
         return convert(body)
 
     def block_math(self, body: str) -> str:
+        body = body.replace("{aligned}", "{align*}")  # which latex2mathml knows
+        body = re.sub(r"\\tag\{([^}]*)\}", r"\\qquad\\text{(\1)}", body)
         return f'<span class="equation">{convert(body, display="block")}</span>'
 
     def latex_environment(self, name: str, body: str) -> str:
@@ -62,7 +64,7 @@ def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
 def _picture(output: NotebookNode, kind: str) -> str:
     about = output.metadata.get("chavf", {})
     alt = about.get("alt") or about.get("caption") or "A picture drawn by the code above"
-    data = re.sub(r"\s", "", output.data[kind])
+    data = "".join(output.data[kind].split())
     return str(Markup('<img src="data:{};base64,{}" alt="{}">').format(kind, data, alt))
 
 

@@ -12,14 +12,13 @@ from chavf_lib.corpora.manifest import manifest
 from chavf_lib.errors import ChavfError
 from chavf_lib.locations import cache_folder, data_folder, replacing
 from chavf_lib.report.course import Notebook, course, read
-from chavf_lib.report.ledger import read_run
+from chavf_lib.report.ledger import finished, read_run
 
 
 def refresh(out: Path, folder: Path) -> list[Path]:
     """Give the notebooks in `folder` the outputs that they have in the report `out`."""
     run = read_run(out)
-    done = [n for n in course(folder) if run["notebooks"].get(n.name, {}).get("status") == "done"]
-    if not done:
+    if not (done := finished(run, course(folder))):
         raise ChavfError(f"{out} holds no finished notebook")
     if not manifest()[corpus := run["parameters"]["corpus"]].simulated:
         raise ChavfError(f"{out} was made from {corpus}; no real recording may enter the repository")
@@ -38,12 +37,13 @@ def _cleaned(notebook: Notebook, out: Path) -> str:
     if [cell.source for cell in code] != [cell.source for cell in ran]:
         raise ChavfError(f"the code of {notebook.name} has changed since it ran")
     for count, (cell, executed) in enumerate(zip(code, ran, strict=True), 1):
-        cell.execution_count = count
-        cell.outputs = [output for output in executed.outputs if output.get("name") != "stderr"]
+        kept = json.dumps([output for output in executed.outputs if output.get("name") != "stderr"])
+        kept = _without_paths(kept, out.absolute(), notebook.path.absolute().parents[1])
+        cell.update(execution_count=count, outputs=nbformat.from_dict(json.loads(kept)))
         for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = count
-    return _without_paths(nbformat.writes(content), out.absolute(), notebook.path.parent.absolute().parent)
+    return nbformat.writes(content)
 
 
 def _without_paths(text: str, out: Path, checkout: Path) -> str:
@@ -58,9 +58,9 @@ def _without_paths(text: str, out: Path, checkout: Path) -> str:
         cache_folder(): "$CHAVF_CACHE",
         out: "results/simulated",
     }
-    for path in sorted(names, key=lambda path: -len(str(path))):
-        spelt = re.escape(json.dumps(str(path), ensure_ascii=False)[1:-1])
-        text = re.sub(rf"(?<![\w.+/]){spelt}(?![\w+-])", names[path], text)  # so never inside base64
+    for path in sorted((path for path in names if path.name), key=lambda path: -len(str(path))):
+        spelt = re.escape(json.dumps(str(path))[1:-1])
+        text = re.sub(rf"((?<![\w.+/])|(?<=\\[nt])){spelt}(?![\w+-])", names[path], text)  # not in base64
     return text
 
 

@@ -71,11 +71,11 @@ def write_page(out: Path, notebooks: Sequence[Notebook], notebook: Notebook) -> 
 
 def _label(name: str) -> str:
     """
-    >>> _label("sui_table5"), _label("ahmad_fig2")
-    ('Table 5', 'Fig. 2')
+    >>> _label("sui_table5"), _label("ahmad_fig2"), _label("sui_fig10_table")
+    ('Table 5', 'Fig. 2', 'Fig. 10 table')
     """
-    match = re.search(r"(table|fig)(\d+)$", name)
-    return f"{'Table' if match[1] == 'table' else 'Fig.'} {match[2]}" if match else name.replace("_", " ")
+    name = re.sub(r"^\w*?table(?=\d)", "Table ", name)
+    return re.sub(r"^\w*?fig(?=\d)", "Fig. ", name).replace("_", " ")
 
 
 def _write(path: Path, template: str, **values: Any) -> None:

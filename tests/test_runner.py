@@ -190,7 +190,7 @@ def test_only_adds_to_a_report_but_never_mixes_two(tmp_path, lessons, out):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
 def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
-    wait = "import os, sys, time\nprint('kernel', os.getpid(), file=sys.stderr, flush=True)\ntime.sleep(600)"
+    wait = "import os, sys, time\nprint('kernel', os.getpid(), file=sys.stderr)\ntime.sleep(600)"
     write(lessons, "06_table", TABLE, wait, makes=["sui_table5"])
     script = (
         "import signal, sys, pathlib, chavf_lib.cli as cli, chavf_lib.report.runner as runner\n"

@@ -2,26 +2,20 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from chavf_lib.report.course import Notebook, displays, outputs, read
+from chavf_lib.report.kernel import own_kernel
 
 BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
-KERNEL_OPTIONS = (
-    "--InteractiveShellApp.ignore_cwd=True",  # import the same chavf as this process does
-    "--IPKernelApp.log_level=CRITICAL",  # or Ctrl-C may print a traceback of the kernel's own
-)
 
 
 def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> str | None:
@@ -29,7 +23,10 @@ def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> st
     saved = staging / notebook.saved
     saved.parent.mkdir()
     try:
-        with _kernel() as kernel, suppress(papermill.PapermillExecutionError):  # `_fault` reads the outputs
+        with (
+            own_kernel() as kernel,
+            suppress(papermill.PapermillExecutionError),
+        ):  # `_fault` reads the outputs
             papermill.execute_notebook(
                 notebook.blank(),
                 str(saved).replace("{", "{{").replace("}", "}}"),  # papermill takes it as a format string
@@ -40,7 +37,6 @@ def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> st
                 request_save_on_cell_execute=False,
                 stderr_file=sys.stderr,
                 km=kernel,
-                extra_arguments=[*KERNEL_OPTIONS],
             )
     except DeadKernelError:
         return "its kernel died, perhaps for lack of memory"
@@ -53,17 +49,6 @@ def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> st
             cell.outputs = _without_bars(cell.outputs)
     nbformat.write(content, saved)
     return _fault(notebook, read(saved), staging)
-
-
-@contextmanager
-def _kernel() -> Iterator[AsyncKernelManager]:
-    """With no folder of kernel specifications to look in, Jupyter starts this very interpreter."""
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    try:
-        yield manager
-    finally:
-        if manager.has_kernel:
-            run_sync(manager.shutdown_kernel)()
 
 
 def _without_bars(shown: list[NotebookNode]) -> list[NotebookNode]:

@@ -1,7 +1,11 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from chavf_lib.corpora import load_corpus
+from chavf_lib.corpora.simulator import Take
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,3 +27,36 @@ def real_root():
         return Path(data) / name
 
     return find
+
+
+@pytest.fixture
+def new_cache(tmp_path_factory, monkeypatch):
+    """Each call moves the cache to an empty folder, and gives that."""
+
+    def move():
+        monkeypatch.setenv("CHAVF_CACHE", str(folder := tmp_path_factory.mktemp("cold")))
+        return folder
+
+    return move
+
+
+@pytest.fixture(scope="session")
+def small_corpus():
+    """Gives the first few digit strings, or phrases, of a few simulated speakers."""
+
+    def cut(part="digits", speakers=3, items=3):
+        corpus = load_corpus("simulated", part=part, simulated_speakers=speakers)
+        return replace(corpus, utterances=[u for u in corpus.utterances if int(u.name[-2:]) <= items])
+
+    return cut
+
+
+@pytest.fixture(scope="session")
+def without_sound():
+    """Gives the same simulated utterance, with no sound."""
+
+    class Mute(Take):
+        def audio(self):
+            return None
+
+    return lambda u: replace(u, recording=Mute(u.recording.speaker, u.recording.words))

@@ -1,7 +1,10 @@
 """The one cache, and running what is missing from it in parallel."""
 
+import os
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +16,7 @@ import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from chavf_lib.errors import ChavfError
 from chavf_lib.locations import cache_folder, replacing
 
 T = TypeVar("T")
@@ -26,11 +30,9 @@ class Stage(Generic[T]):
     compute: Callable[[], T]
 
     def result(self) -> T:
-        try:
-            with self.path.open("rb") as file:
-                return pickle.load(file)
-        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
-            value = self.compute()
+        with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), self.path.open("rb") as file:
+            return pickle.load(file)
+        value = self.compute()
         with replacing(self.path) as draft, draft.open("wb") as output:
             cloudpickle.dump(value, output)  # which can hold a function from a notebook
         return value
@@ -47,22 +49,34 @@ def compute(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> None:
     if missing:
         workers = (jobs or -1) if len(missing) > 1 else 1
         done = joblib.Parallel(workers, return_as="generator_unordered")(map(joblib.delayed(_run), missing))
-        for _ in tqdm(done, title, len(missing), leave=False, mininterval=0.5):
-            pass
+        try:
+            for _ in tqdm(done, title, len(missing), leave=False, mininterval=0.5):
+                pass
+        except BrokenExecutor as error:
+            raise ChavfError("a worker process failed, perhaps for lack of memory: try --jobs 1") from error
 
 
 def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
     compute(stages, jobs, title)
-    return [item.result() for item in stages]
+    with _one_thread():  # a damaged file is made again here
+        return [item.result() for item in stages]
 
 
 def _run(item: Stage[T]) -> None:
-    """Run on one thread, so that sums are made in the same order, and results agree, whatever `jobs` is."""
+    if (folder := item.path.parents[2]) != cache_folder():  # a worker that started before the cache was moved
+        os.environ["CHAVF_CACHE"] = str(folder)
+    with _one_thread():
+        item.result()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """So that sums are made in the same order, and results agree, whatever `jobs` is."""
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
         with _thread_pools().limit(limits=1):
-            item.result()
+            yield
     finally:
         cv2.setNumThreads(threads)
 

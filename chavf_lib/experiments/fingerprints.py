@@ -1,6 +1,7 @@
 """Short names for values, files and code, which change whenever a result made from them could."""
 
 import dataclasses
+import dis
 import hashlib
 import inspect
 import re
@@ -11,12 +12,14 @@ from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
+import cloudpickle
 import cv2
 import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
 
 COMPUTING_PACKAGES = ("av", "kaldi-native-fbank", "numba", "numpy", "scikit-learn", "scipy")
+_READS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 # Read at import, so that an edit during a run cannot file the old code's results under the new source.
 _ROOT = Path(__file__).parents[2]
@@ -77,14 +80,14 @@ def _parts(value: object) -> list[object]:
         return [value.__qualname__, _published(value.__module__) or [value.__bases__, _own_code(vars(value))]]
     if isinstance(value, FunctionType):
         return [value.__qualname__, _definition(value), [c.cell_contents for c in value.__closure__ or ()]]
-    if isinstance(value, BaseEstimator):
-        return [type(value), value.get_params(deep=False)]
+    if isinstance(value, BaseEstimator):  # its settings, and all that it has been fitted to
+        return [type(value), sorted(vars(value).items())]
     if dataclasses.is_dataclass(value):
         return [type(value), *(getattr(value, f.name) for f in dataclasses.fields(value) if f.compare)]
-    if hasattr(value, "__wrapped__"):  # compiled by numba, or otherwise decorated
-        return [value.__wrapped__]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
+    if hasattr(value, "__wrapped__"):  # compiled by numba, or otherwise decorated
+        return [value.__wrapped__]
     if not _published(type(value).__module__):
         return [type(value), getattr(value, "__dict__", None)]
     return [joblib.hash(value)]
@@ -92,17 +95,18 @@ def _parts(value: object) -> list[object]:
 
 def _definition(function: FunctionType) -> object:
     # A wrapper takes its `__module__` from what it wraps, so only its globals tell where it was written.
-    scope = function.__globals__
+    scope, written = function.__globals__, [function.__code__, function.__defaults__, function.__kwdefaults__]
     home = sys.modules.get(scope.get("__name__", ""))
     if home and vars(home) is scope and (published := _published(home.__name__)):
-        return published
-    named = {name: scope[name] for name in _names(function.__code__) if name in scope}
-    return [function.__code__, function.__defaults__, function.__kwdefaults__, named]
+        # A name does not tell lambdas apart, nor inner functions made with different defaults.
+        return [published, written] if "<" in function.__code__.co_qualname else published
+    return [written, {name: scope[name] for name in _names(function.__code__) if name in scope}]
 
 
 def _names(code: CodeType) -> list[str]:
+    """The globals that code reads. `co_names` would add attributes, such as the `mean` of `video.mean()`."""
     inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part)]
-    return [*code.co_names, *inner]
+    return [op.argval for op in dis.get_instructions(code) if op.opname in _READS] + inner
 
 
 def _own_code(namespace: Mapping[str, object]) -> dict[str, object]:
@@ -111,7 +115,7 @@ def _own_code(namespace: Mapping[str, object]) -> dict[str, object]:
         name: item.fget if isinstance(item, property) else item
         for name, item in namespace.items()
         if isinstance(item, FunctionType | property)
-        or not (name.startswith("_") or inspect.isdatadescriptor(item))
+        or not (name.startswith(("__", "_abc_")) or inspect.isdatadescriptor(item))
     }
 
 
@@ -135,6 +139,9 @@ def _published(module: str | None) -> str | None:
         top in sys.stdlib_module_names or {"site-packages", "dist-packages"} & {*folders}
     ):
         return f"{module} {getattr(sys.modules.get(top), '__version__', '')}"
+    # Send workers the very code that is fingerprinted: their own import of it may be from before an edit.
+    if (home := sys.modules.get(module or "")) and str(getattr(home, "__file__", "")).endswith(".py"):
+        cloudpickle.register_pickle_by_value(home)
     return None
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 4000
+FEWEST_RESAMPLED = 5  # no resample leaves the groups' range, and that of 2 misses the truth half the time
 SEED = 0
 
 Number = TypeVar("Number", int, float)
@@ -59,8 +60,8 @@ def estimate(
     """100 * credit / words, averaged over folds, with an interval from resampling whole groups.
 
     Each argument has one entry for each utterance. A plain percentile interval is too narrow for a few
-    groups, so the percentiles are widened as Student's t widens a normal interval. With one group
-    the interval is unknown, and given as NaN.
+    groups, so the percentiles are widened as Student's t widens a normal interval. Under five groups get
+    Student's own interval. With one group the interval is unknown, and given as NaN.
     """
     weight = 1 / np.bincount(folds, words)[list(folds)]
     group = np.unique(groups, return_inverse=True)[1]
@@ -68,6 +69,10 @@ def estimate(
     value, n = float(100 * earned.sum() / possible.sum()), len(earned)
     if n < 2:
         return Estimate(value, np.nan, np.nan)
+    if n < FEWEST_RESAMPLED:
+        error = np.std(100 * earned - value * possible, ddof=1) / possible.mean() / np.sqrt(n)
+        margin = float(stdtrit(n - 1, 0.975) * error)
+        return Estimate(value, value - margin, min(value + margin, max(value, 100.0)))
     rng = np.random.default_rng(SEED)
     draws = (rng.integers(n, size=(100, n)) for _ in range(RESAMPLES // 100))
     means = [100 * earned[draw].sum(axis=1) / possible[draw].sum(axis=1) for draw in draws]

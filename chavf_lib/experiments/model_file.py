@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,16 +34,25 @@ _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
 }
 _HMM_ARRAYS = ("stay", "weights", "means", "variances")
 _PLAIN = ("corpus", "crop_width", "rate", "modality", "penalty")
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+)
 
 
 def check_destination(path: Path) -> None:
     """Refuse to replace anything but a model."""
     if not path.exists():
         return
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if HEADER in archive.namelist():
-                return
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        if HEADER in archive.namelist():
+            return
     raise ChavfError(f"{path} exists and is not a chavf model, so it is left alone: choose another name")
 
 
@@ -87,20 +97,13 @@ def load_reader(path: Path | str) -> LipReader:
     """Read a model file written by this or any earlier release."""
     with Path(path).open("rb") as file:
         try:
+            if zipfile.ZipFile(file).testzip():  # NumPy may stop reading before a member's checksum
+                raise zipfile.BadZipFile
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 header = json.loads(bytes(archive[HEADER]))
                 if header["version"] <= VERSION:
                     return _reader(header, archive)
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            OSError,
-            EOFError,
-            LookupError,
-            TypeError,
-            ValueError,
-            RuntimeError,
-        ) as error:
+        except _DAMAGE as error:
             raise ChavfError(f"{path} is damaged, or is not a chavf model") from error
     raise ChavfError(f"{path} has format {header['version']}, which needs a newer chavf")
 

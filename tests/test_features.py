@@ -8,6 +8,7 @@ from skimage.feature import local_binary_pattern
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.features import (
+    add_noise,
     dct,
     dynamic_dct,
     from_hmm_rate,
@@ -182,3 +183,13 @@ def test_mfcc_is_repeatable_and_c0_follows_loudness():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ChavfError, match=message):
         call()
+
+
+@pytest.mark.parametrize("snr", [30, 10, 0, -5])
+def test_noise_is_white_seeded_and_at_the_snr_of_the_whole_utterance(snr):
+    sound = np.r_[np.zeros(40_000), 0.3 * np.sin(np.arange(40_000))]
+    noisy = add_noise(sound, snr, seed=1)
+    noise = noisy - sound
+    assert 10 * np.log10(np.sum(sound**2) / np.sum(noise**2)) == pytest.approx(snr, abs=0.1)
+    assert abs(np.corrcoef(noise[1:], noise[:-1])[0, 1]) < 0.02
+    assert (noisy == add_noise(sound, snr, seed=1)).all() and (noisy != add_noise(sound, snr, seed=2)).any()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from chavf_lib.hmm import (
     SILENCE,
     Grammar,
     HmmSet,
+    Streams,
     TooShortError,
     Training,
     align,
@@ -239,3 +241,29 @@ def test_starved_states_and_short_utterances_are_reported():
 def test_bad_input_is_named(x, words, message):
     with pytest.raises(ChavfError, match=message):
         align(random_hmms(0), x, words)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_streams_weigh_every_path_and_give_each_stream_alone_at_the_ends(seed):
+    a, b, grammar = random_hmms(seed), random_hmms(seed + 9, size=3), Grammar.loop("ab")
+    x, z = np.hsplit(np.random.default_rng(seed).normal(size=(6, 5)), [2])
+    first, second, both = Streams(a, b, grammar, np.array([1, 0, 0.3]), (2, -1)).decode(x, z)
+    for found, alone in (
+        (first, decode(a, x, grammar, penalty=2)),
+        (second, decode(b, z, grammar, penalty=-1)),
+    ):
+        assert (found.score, found.segments) == (alone.score, alone.segments)
+    swap = 0.7 * (logsumexp(log_densities(b, z), axis=2) - logsumexp(log_densities(a, x), axis=2))
+    paths = every_path(replace(a, stay=0.3 * a.stay + 0.7 * b.stay), grammar, x, penalty=0.3 * 2 - 0.7)
+    score, states, words = max((s + swap[range(6), path].sum(), path, said) for s, path, _, said in paths)
+    assert (both.score, both.states.tolist(), both.words) == (pytest.approx(score, rel=1e-6), states, words)
+
+
+def test_streams_that_do_not_match_are_refused():
+    hmms, grammar = random_hmms(0), Grammar.loop("ab")
+    with pytest.raises(ChavfError, match="same units"):
+        Streams(hmms, random_hmms(0, word_units({"a": 2})), grammar, [0.5])
+    with pytest.raises(ChavfError, match="from 0 to 1"):
+        Streams(hmms, hmms, grammar, [1.5])
+    with pytest.raises(ChavfError, match="equally long"):
+        Streams(hmms, hmms, grammar, [0.5]).decode(np.zeros((5, 2)), np.zeros((6, 2)))

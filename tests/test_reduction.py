@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction import LDA, Cascade, MutualInfoSelector
+from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector
 
 
 def related_columns(seed, samples=400, size=12, classes=5):
@@ -109,7 +109,11 @@ def test_the_cascade_is_its_steps_in_order():
     np.testing.assert_allclose(ours, LDA(2).fit_transform(joined, y), atol=1e-4)
 
 
-@parametrize_with_checks([LDA(2), MutualInfoSelector(k=2)])
+class TwoViews(CCA):
+    """The checks take any class named CCA for scikit-learn's own, and give it a second view as `y`."""
+
+
+@parametrize_with_checks([LDA(2), DirectLDA(2), TwoViews(1), MutualInfoSelector(k=2)])
 def test_they_are_sklearn_estimators(estimator, check):
     check(estimator)
 
@@ -120,3 +124,29 @@ def test_they_are_sklearn_estimators(estimator, check):
 def test_bad_settings_are_refused(estimator):
     with pytest.raises(ChavfError, match="must be"):
         estimator.fit(*related_columns(0))
+
+
+@pytest.mark.parametrize(("split", "first"), [(None, 6), (4, 4), (-3, 9)])
+def test_cca_agrees_with_the_textbook_eigenproblem(split, first):
+    X, y = related_columns(7, samples=3000)
+    cca, c, a, b = CCA(3, split).fit(X, y), np.cov(X.T), slice(first), slice(first, None)
+    squares, vectors = np.linalg.eig(np.linalg.solve(c[a, a], c[a, b]) @ np.linalg.solve(c[b, b], c[b, a]))
+    best = np.argsort(-squares.real)[:3]
+    np.testing.assert_allclose(cca.correlations_, np.sqrt(squares.real[best]), atol=1e-4)
+    for ours, theirs in zip(cca.projection_[a, :3].T, vectors.real.T[best], strict=True):
+        assert subspace_angles(ours[:, None], theirs[:, None]) < 1e-3
+    expected = np.eye(6) + np.diag(cca.correlations_, 3) + np.diag(cca.correlations_, -3)
+    np.testing.assert_allclose(np.cov(cca.transform(X).T, bias=True), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(("samples", "size"), [(3000, 12), (40, 200)])
+def test_direct_lda_follows_yu_and_yangs_steps(samples, size):
+    X, y = related_columns(8, samples, size)
+    means = np.array([X[y == c].mean(axis=0) for c in range(5)])[y]
+    between, within = np.cov(means.T, bias=True), np.cov((X - means).T, bias=True)
+    strengths, axes = np.linalg.eigh(between)
+    whitener = axes[:, -4:] / np.sqrt(strengths[-4:])
+    spreads, turn = np.linalg.eigh(whitener.T @ within @ whitener)
+    expected = (X - X.mean(axis=0)) @ (whitener @ turn / np.sqrt(spreads))[:, :3]
+    ours = DirectLDA(3).fit_transform(X, y)
+    np.testing.assert_allclose(ours * np.sign(ours[0] * expected[0]), expected, atol=2e-3, rtol=1e-3)

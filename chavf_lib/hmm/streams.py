@@ -28,7 +28,7 @@ class Streams:
     ) -> None:
         if first.units != second.units:
             raise ChavfError("streams must have the same units and states")
-        if not weights or not all(0 <= weight <= 1 for weight in weights):
+        if not len(weights) or not all(0 <= weight <= 1 for weight in weights):
             raise ChavfError(f"stream weights must lie from 0 to 1, not {weights!r}")
         self.first, self.second, self.weights = first, second, weights
         self._graphs = [

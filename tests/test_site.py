@@ -39,7 +39,7 @@ def report(tmp_path_factory):
     ]
     for name, prose, makes in [
         ("00_first", PROSE, ["sui_table5", "sui_fig7"]),
-        ("01_second", "# Second", ["sui_table6"]),
+        ("01_second", "# 01 · Second", ["sui_table6"]),
         ("02_third", "# Third", []),
     ]:
         cells = [new_markdown_cell(prose), new_code_cell("price = '$1 or $2'", outputs=outputs)]
@@ -77,6 +77,7 @@ def test_the_index_shows_what_is_made_and_recorded_results_for_the_rest(report):
     assert figure.img["alt"] == f"Alt {TEXT}"
     assert "88.8" in awaited.text and "recorded on real corpora" in awaited.text
     assert TEXT in index.dl.text and "First <one>" in index.select_one(".course").text
+    assert index.select(".course li > span > a")[1].text == "Second"
     assert "claim" in index.select_one("#scorecard + div th:nth-child(2)").text
 
 

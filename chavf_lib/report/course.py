@@ -93,7 +93,7 @@ def displays(content: NotebookNode) -> dict[str, NotebookNode]:
 def _describe(path: Path) -> Notebook:
     content = read(path)
     prose = next((cell.source for cell in content.cells if cell.cell_type == "markdown"), "")
-    if not (title := re.match(r"# +(.+)", prose)):
+    if not (title := re.match(r"# +(?:\d\d\W+)?(.+)", prose)):  # without its number
         raise ChavfError(f"{path.stem}: its first text must start with '# ' and a title")
     code = "\n".join(cell.source for cell in content.cells if "parameters" in cell.metadata.get("tags", []))
     names = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]

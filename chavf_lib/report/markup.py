@@ -26,12 +26,12 @@ class _Renderer(IPythonRenderer):
         self.names = names
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return _mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
         body = body.replace("{aligned}", "{align*}")  # which latex2mathml knows
         body = re.sub(r"\\tag\{([^}]*)\}", r"\\qquad\\text{(\1)}", body)
-        return f'<span class="equation">{convert(body, display="block")}</span>'
+        return f'<span class="equation">{_mathml(body, "block")}</span>'
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
@@ -59,6 +59,11 @@ def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
         if kind := next((kind for kind in PICTURES if kind in output.get("data", {})), None):
             output.data["text/html"] = _picture(output, kind)
     return Markup(_exporter().from_notebook_node(content, {"names": names})[0])
+
+
+def _mathml(latex: str, display: str) -> str:
+    """latex2mathml sets no space round a function's name, as TeX does."""
+    return re.sub(r"<mi>(?=[a-z]{2,}<)", '<mi style="padding-inline:.17em">', convert(latex, display=display))
 
 
 def _picture(output: NotebookNode, kind: str) -> str:

@@ -1,6 +1,5 @@
 """Reading a corpus's recordings once, into the cache."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -106,6 +105,6 @@ def _cepstra(recording: Recording, key: str, snr: float | None = None) -> Stage[
         sound = recording.audio()
         if sound is None or len(sound) < 0.1 * SAMPLE_RATE:
             return None
-        return mfcc(sound if snr is None else add_noise(sound, snr, seed=zlib.crc32(sound.tobytes())))
+        return mfcc(sound if snr is None else add_noise(sound, snr))
 
     return stage("cepstra", fingerprint(mfcc, key, snr), compute)

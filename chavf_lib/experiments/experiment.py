@@ -14,7 +14,7 @@ from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
 from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol
-from chavf_lib.experiments.labels import labels_stage
+from chavf_lib.experiments.labels import Labels, labels_stage
 from chavf_lib.experiments.profiles import PROFILES, Profile
 from chavf_lib.experiments.reader import Reader
 from chavf_lib.experiments.recipes import MODALITIES, Recipe, named_recipe
@@ -164,7 +164,7 @@ class Experiment:
         """Cross-validate each recipe. Of a test clip, only the recipe's modality is used."""
         plans = list(map(self.plan, [recipes] if isinstance(recipes, Recipe | str) else recipes))
         if any(plan.needs_labels for plan in plans):
-            self.label(self.folds)
+            self.label_all(self.folds)
         stages = [_test_stage(plan, fold) for plan in plans for fold in self.folds]
         tested = iter(results(stages, self.jobs, "Training and testing"))
         return [self.score(p.recipe.name, p.modality, [next(tested) for _ in self.folds]) for p in plans]
@@ -175,11 +175,15 @@ class Experiment:
         done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing]))
         return {key: missing or next(done) for key, missing in lacking.items()}
 
-    def label(self, folds: Sequence[Fold]) -> None:
+    def label_all(self, folds: Sequence[Fold]) -> None:
         """Label each fold's training frames now, so that recipes in parallel do not all do it."""
         compute(
             [labels_stage(fold.train, self.corpus.states) for fold in folds], self.jobs, "Labelling frames"
         )
+
+    def labels(self, fold: Fold) -> Labels:
+        """The HMM state of each frame of a fold's training clips."""
+        return results([labels_stage(fold.train, self.corpus.states)], 1, "Labelling frames")[0]
 
     def score(self, name: str, modality: str, tested: Sequence[Tested]) -> Result:
         trials = [

@@ -7,7 +7,9 @@ import inspect
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -100,13 +102,17 @@ def _definition(function: FunctionType) -> object:
     if home and vars(home) is scope and (published := _published(home.__name__)):
         # A name does not tell lambdas apart, nor inner functions made with different defaults.
         return [published, written] if "<" in function.__code__.co_qualname else published
-    return [written, {name: scope[name] for name in _names(function.__code__) if name in scope}]
+    named = {name: scope[name] for name in _names(function.__code__, _READS) if name in scope}
+    for name in filter(None, _names(function.__code__, ("IMPORT_NAME",))):
+        with suppress(ImportError):
+            named[name] = import_module(name)
+    return [written, named]
 
 
-def _names(code: CodeType) -> list[str]:
-    """The globals that code reads. `co_names` would add attributes, such as the `mean` of `video.mean()`."""
-    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part)]
-    return [op.argval for op in dis.get_instructions(code) if op.opname in _READS] + inner
+def _names(code: CodeType, uses: tuple[str, ...]) -> list[str]:
+    """What code reads or imports. `co_names` would add attributes, such as the `mean` of `video.mean()`."""
+    inner = [name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part, uses)]
+    return [op.argval for op in dis.get_instructions(code) if op.opname in uses] + inner
 
 
 def _own_code(namespace: Mapping[str, object]) -> dict[str, object]:

@@ -20,7 +20,7 @@ from chavf_lib.experiments.scoring import Estimate, best_of, count_errors
 from chavf_lib.experiments.views import clip_views
 from chavf_lib.hmm import Streams
 
-WEIGHTS = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1)
+WEIGHTS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def fuse(
         return Fusion(dict.fromkeys(WEIGHTS, missing), missing, missing)
     plans, inner = tuple(map(experiment.plan, recipes)), list(map(_inner, experiment.folds))
     folds = experiment.folds + inner
-    experiment.label(folds)
+    experiment.label_all(folds)
     compute([reader_stage(plan, fold.train) for plan in plans for fold in folds], experiment.jobs, "Training")
     keys = [fingerprint(_test, plans, snr, identities(fold.train), identities(fold.test)) for fold in folds]
     stages = [
@@ -102,4 +102,6 @@ def _test(plans: tuple[Plan, ...], fold: Fold, snr: float | None) -> dict[float,
             read.append([()] * len(WEIGHTS))
             notes.append(f"{clip.utterance.name}: {error}, so its words count as deleted at every weight")
     columns = zip(WEIGHTS, zip(*read, strict=True), strict=True)
-    return {w: Tested(list(words), a.dimension + b.dimension, notes) for w, words in columns}
+    return {
+        w: Tested(list(words), (w > 0) * a.dimension + (w < 1) * b.dimension, notes) for w, words in columns
+    }

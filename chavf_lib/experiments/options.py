@@ -19,7 +19,7 @@ def open_experiment(
     config: Path | str | None = None,
     jobs: int | None = None,
 ) -> Experiment:
-    """An `Experiment` on a corpus given by name. `config` is a YAML file, described in docs/commands.md."""
+    """An `Experiment` on a corpus given by name. `config` is a YAML file, described in docs/data.md."""
     sizes = PROFILES[one_of("profile", profile, PROFILES)]
     settings = {} if config is None else read_config(Path(config).expanduser())
     folds = settings.pop("folds", None)

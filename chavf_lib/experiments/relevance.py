@@ -46,15 +46,14 @@ class Relevance:
 
 def labelled_frames(experiment: Experiment, feature: Feature, modality: str) -> tuple[np.ndarray, np.ndarray]:
     """The (frames, D) feature and the (frames,) state labels of the first fold's training clips."""
-    clips = experiment.folds[0].train
-    experiment.label(experiment.folds[:1])
-    return _frames(feature, modality, clips, labels_stage(clips, experiment.corpus.states).result())
+    fold = experiment.folds[0]
+    return _frames(feature, modality, fold.train, experiment.labels(fold))
 
 
 def relevance(experiment: Experiment, feature: Feature) -> Relevance:
     """Measured on the first fold's training clips, by speakers, or by utterances if there is one speaker."""
     clips, states = experiment.folds[0].train, experiment.corpus.states
-    experiment.label(experiment.folds[:1])
+    experiment.label_all(experiment.folds[:1])
     groups = independent_groups([clip.utterance for clip in clips], GROUPS)
     code = fingerprint(_bits, feature, experiment.modality, identities(clips), states)
     stages = [

@@ -1,5 +1,7 @@
 """Audio features."""
 
+import zlib
+
 import kaldi_native_fbank as knf
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,8 +34,10 @@ def dynamic_mfcc(cepstra: ArrayLike) -> np.ndarray:
     return mean_normalise(with_deltas(cepstra))
 
 
-def add_noise(sound: ArrayLike, snr: float, seed: int = 0) -> np.ndarray:
+def add_noise(sound: ArrayLike, snr: float, seed: int | None = None) -> np.ndarray:
     """The sound with white noise `snr` decibels under its mean power, silences included (Sui et al. 4.4).
+
+    By default the sound itself is the seed, so that each utterance always gets its own noise.
 
     Examples
     --------
@@ -43,4 +47,5 @@ def add_noise(sound: ArrayLike, snr: float, seed: int = 0) -> np.ndarray:
     """
     samples = finite_array("sound", sound, ("samples",))
     level = np.sqrt(np.mean(np.square(samples, dtype=float)) / 10 ** (snr / 10))
-    return (samples + level * np.random.default_rng(seed).standard_normal(len(samples))).astype(np.float32)
+    rng = np.random.default_rng(zlib.crc32(samples.tobytes()) if seed is None else seed)
+    return (samples + level * rng.standard_normal(len(samples))).astype(np.float32)

@@ -1,5 +1,6 @@
 """Running one notebook through papermill, and checking that it kept its promises."""
 
+import logging
 import re
 import sys
 from contextlib import suppress
@@ -16,6 +17,9 @@ from chavf_lib.report.course import Notebook, displays, outputs, read
 from chavf_lib.report.kernel import own_kernel
 
 BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
+
+# Importing Open3D opens a channel for Dash, which nbclient would warn of.
+logging.getLogger("papermill").addFilter(lambda record: "comm target" not in record.getMessage())
 
 
 def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> str | None:

@@ -65,7 +65,7 @@ class Lesson:
             figure = plt.figure(figsize=(plots.WIDTH, 0.8))
             figure.text(0.5, 0.5, alt, ha="center", va="center", color=plots.GREY)
         elif source:
-            figure.supxlabel(self.corpus.entry.title, x=1, ha="right", size=7, color=plots.GREY)
+            figure.supxlabel(self.corpus.entry.title, x=0.995, ha="right", size=7, color=plots.GREY)
         for suffix, metadata in {".png": {}, ".pdf": {"CreationDate": None}}.items() if name else ():
             with replacing(self.out / "figures" / f"{name}{suffix}") as draft:
                 figure.savefig(draft, dpi=150, metadata=metadata)
@@ -73,7 +73,9 @@ class Lesson:
         figure.savefig(full, dpi=96)
         plt.close(figure)
         # A palette makes the picture a third of the size, which keeps notebooks quick to open.
-        Image.open(full).convert("RGB").quantize(dither=Image.Dither.NONE).save(light, "png", optimize=True)
+        Image.open(full).convert("RGB").quantize(80, dither=Image.Dither.NONE).save(
+            light, "png", optimize=True
+        )
         self._show({"image/png": light.getvalue()}, name, caption, alt or caption)
 
     def animation(self, frames: np.ndarray, rate: float, caption: str, *, alt: str = "") -> None:
@@ -90,6 +92,10 @@ class Lesson:
     def measure(self, item: str, outcomes: Mapping[Any, Outcome]) -> pd.DataFrame:
         """Keep outcomes, keyed by (group, row) or on a curve by (group, row, x), as measurements."""
         return self._keep(item, "", outcomes)
+
+    def measured(self, item: str) -> pd.DataFrame:
+        """The measurements that `measure` or `compare` kept."""
+        return self._measured[item, ""]
 
     def compare(self, name: str, outcomes: Mapping[Any, Outcome], caption: str) -> None:
         """Show outcomes, keyed by (group, row), beside the paper's values and the recorded ones."""
@@ -121,7 +127,7 @@ class Lesson:
                         "folds": outcome.folds,
                         "resampled": outcome.resampled,
                     }
-                    outcome = outcome.accuracy
+                    row["protocol"], outcome = outcome.protocol, outcome.accuracy
                 row |= outcome._asdict()
             rows.append(row)
         self._measured[item, batch] = as_measurements(rows)

@@ -33,6 +33,7 @@ def record(out: Path, corpora: Sequence[str], parameters: dict[str, object]) -> 
         with tempfile.TemporaryDirectory() as folder:
             reproduce(Path(folder), {**parameters, "corpus": name}, MEASURING)
             rows, run = measured(Path(folder)), json.loads(Path(folder, "run.json").read_bytes())
+        rows = rows[rows["group"] != "your own"]  # a reader will put another function in its place
         commit = (run["commit"] or "")[:12] + ("-dirty" if run["dirty"] else "")
         with replacing(path) as draft:
             write_csv(rows.round(4).assign(commit=commit or f"v{run['chavf']}"), draft)

@@ -1,6 +1,7 @@
 """Tables that set a run's results beside the paper's and the recorded ones."""
 
 from html import escape
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,15 +9,24 @@ from chavf_lib.experiments.experiment import describe
 from chavf_lib.report.recorded import printed, recorded
 
 LABELS = ["group", "row"]
-HEADINGS = {
-    "sui_table4": ["modality", "blocks"],
-    "sui_table5": ["modality", "feature"],
-    "sui_table6": ["streams", "feature or weight"],
-    "sui_table7": ["pooling", "feature"],
-    "sui_table8": ["video feature", "SNR"],
-    "sui_fig10_table": ["SNR", "streams"],
+
+
+class Layout(NamedTuple):
+    group: str
+    row: str
+    quantity: str = "accuracy"
+    digits: int = 1
+
+
+LAYOUTS = {
+    "sui_table4": Layout("modality", "blocks"),
+    "sui_table5": Layout("modality", "feature"),
+    "sui_table6": Layout("streams", "feature or weight"),
+    "sui_table7": Layout("pooling", "feature"),
+    "sui_table8": Layout("video feature", "SNR", "weight", 2),
+    "sui_fig6_table": Layout("modality", "components", "bits", 3),
+    "sui_fig10_table": Layout("SNR", "streams"),
 }
-WEIGHTS = ("sui_table8",)  # the other tables hold accuracies
 
 
 def comparison(item: str, run: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -31,23 +41,24 @@ def comparison(item: str, run: pd.DataFrame | None = None) -> tuple[pd.DataFrame
     def beside(rows: pd.DataFrame) -> pd.DataFrame:
         return keys.merge(rows, how="left")
 
-    text = keys.set_axis(HEADINGS.get(item, LABELS), axis=1)
+    *headings, quantity, digits = LAYOUTS.get(item, Layout("group", "row"))
+    text = keys.set_axis(headings, axis=1)
     numbers, paper = text.copy(), beside(paper)
-    quantity, digits = ("weight", 2) if item in WEIGHTS else ("accuracy", 1)
     if run is not None:
         ours = beside(run)
         if paper["dimension"].notna().any():
             text["dimension"] = ours["dimension"].fillna(paper["dimension"]).map(_plain)
-        numbers[["dimension", quantity, "low", "high"]] = ours[["dimension", "value", "low", "high"]].round(2)
+        numbers[["dimension", quantity, "low", "high"]] = ours[["dimension", "value", "low", "high"]]
         numbers["note"], numbers["corpus"] = ours["note"], run["corpus"].iloc[0]
-    text["paper"], numbers["paper"] = paper["value"].map(_plain), paper["value"]
+    if paper["value"].notna().any():
+        text["paper"], numbers["paper"] = paper["value"].map(_plain), paper["value"]
     if run is not None:
         text[f"this run: {run['corpus'].iloc[0]}"] = [cell(row, digits) for _, row in ours.iterrows()]
     for title, rows in sources.items():
         text[title] = [cell(row, digits) for _, row in beside(rows).iterrows()]
         name = title.replace(": ", "_")
-        numbers[[name, f"{name}_low", f"{name}_high"]] = beside(rows)[["value", "low", "high"]].round(2)
-    return text, numbers
+        numbers[[name, f"{name}_low", f"{name}_high"]] = beside(rows)[["value", "low", "high"]]
+    return text, numbers.round(digits + 1)
 
 
 def cell(row: pd.Series, digits: int = 1, sign: str = "") -> str:
@@ -85,7 +96,7 @@ def recorded_notes(item: str) -> list[str]:
 def recorded_tables() -> dict[str, str]:
     """Each table that has recorded results, as HTML."""
     present = set(recorded().dropna(subset="value")["item"])
-    return {item: as_html(comparison(item)[0], recorded_notes(item)) for item in HEADINGS if item in present}
+    return {item: as_html(comparison(item)[0], recorded_notes(item)) for item in LAYOUTS if item in present}
 
 
 def _plain(number: float) -> str:

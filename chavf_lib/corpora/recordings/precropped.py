@@ -9,7 +9,7 @@ from scipy.io import loadmat
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
-from chavf_lib.mouth.depth.files import _read_image
+from chavf_lib.mouth.depth.files import read_image
 from chavf_lib.mouth.media import VideoFile
 from chavf_lib.mouth.tracking import Frames
 
@@ -42,7 +42,7 @@ class MouthImages(Precropped):
     times: tuple[float, ...]
 
     def frames(self) -> Frames:
-        images = [_read_image(path, cv2.IMREAD_GRAYSCALE) for path in self.paths]
+        images = [read_image(path, cv2.IMREAD_GRAYSCALE) for path in self.paths]
         return list(zip(self.times, images, strict=True))
 
 

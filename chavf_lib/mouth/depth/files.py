@@ -37,12 +37,12 @@ class RgbdFiles:
 
     def __iter__(self) -> Iterator[Frame]:
         for time, colour, depth in zip(self.times, self.colour, self.depth, strict=True):
-            gray = _read_image(colour, cv2.IMREAD_GRAYSCALE)
+            gray = read_image(colour, cv2.IMREAD_GRAYSCALE)
             self.camera.check(gray, colour.name)
             yield Frame(float(time), gray, partial(self._registered, depth), depth.name)
 
     def _registered(self, path: Path, box: Box | None = None) -> np.ndarray:
-        depth = _read_image(path, cv2.IMREAD_UNCHANGED)
+        depth = read_image(path, cv2.IMREAD_UNCHANGED)
         if depth.ndim == 3 or depth.dtype != np.uint16:
             kind = "colourised" if depth.ndim == 3 else f"{8 * depth.itemsize}-bit ({depth.dtype})"
             raise RecordingError(
@@ -89,7 +89,7 @@ def _checked(video: VideoFile, camera: Camera) -> Iterator[tuple[float, np.ndarr
         raise RecordingError(f"{video.path.name}: {error}") from error
 
 
-def _read_image(path: Path, flags: int) -> np.ndarray:
+def read_image(path: Path, flags: int) -> np.ndarray:
     try:
         # Read here because OpenCV cannot open a path with accents on Windows.
         image = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), flags)

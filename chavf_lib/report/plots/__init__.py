@@ -1,13 +1,17 @@
 """Plotting chores, kept out of the lessons: a module for each subject, and one style for all."""
 
 import matplotlib.pyplot as plt
+import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 SKY, GOLD, GREY = "#56b4e9", "#e69f00", "#666666"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, GOLD, GREY]
 WIDTH = 9.0  # inches
+BLOCKS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")  # as Sui et al. number them
 
 
 def use_style() -> None:
@@ -27,3 +31,13 @@ def use_style() -> None:
             "pdf.fonttype": 42,
         }
     )
+
+
+def picture(axis: Axes, image: np.ndarray, title: str = "", colours: str = "gray") -> AxesImage:
+    axis.set(title=title, xticks=[], yticks=[], frame_on=False)
+    return axis.imshow(image, colours)
+
+
+def empty_panel(axis: Axes, reason: str) -> None:
+    axis.text(0.5, 0.5, reason, ha="center", va="center", color=GREY, transform=axis.transAxes)
+    axis.set_axis_off()

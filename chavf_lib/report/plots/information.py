@@ -1,0 +1,70 @@
+"""Pictures of mutual information."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from chavf_lib.experiments import Relevance
+from chavf_lib.features.lbp import BINS, PLANES
+from chavf_lib.report.plots import BLOCKS, COLOURS, WIDTH, empty_panel
+
+BITS = "information (bits)"
+
+
+def by_component(dct: Relevance, lbp: Relevance) -> Figure:
+    """Sui et al.'s Fig. 6."""
+    figure, axes = plt.subplots(2, 2, figsize=(WIDTH, 5.4), sharey="row")
+    for stream, (name, (top, bottom)) in enumerate(zip(("gray", "depth"), axes.T, strict=True)):
+        top.set_title(f"({'ab'[stream]}) DCT, {name}")
+        bottom.set_title(f"({'cd'[stream]}) LBP-TOP, {name}")
+        if stream == len(dct.bits):
+            empty_panel(top, "needs depth")
+            empty_panel(bottom, "needs depth")
+            break
+        places = np.arange(dct.bits.shape[1])
+        _components(top, dct, stream, places // (len(places) // 3), ("static", "delta", "delta-delta"), 4)
+        top.set_xlabel("component")
+        places = np.arange(lbp.bits.shape[1])
+        _components(bottom, lbp, stream, places // BINS % len(PLANES), PLANES, 2)
+        bottom.set_xticks((np.arange(len(BLOCKS)) + 0.5) * len(PLANES) * BINS, BLOCKS)
+        bottom.set_xlabel("block (I to V are the upper row)")
+    for axis in axes[:, 0]:
+        axis.set(ylabel=BITS, ylim=(0, 1.15 * axis.get_ylim()[1]))
+        axis.legend(ncols=4, loc="upper right", columnspacing=0.8, handletextpad=0.1, markerscale=1.6)
+    return figure
+
+
+def by_block(bits: np.ndarray) -> Figure:
+    """(2, 5, 3, 59) bits as a picture of the mouth for each plane."""
+    means = bits.mean(axis=3)
+    figure, axes = plt.subplots(1, len(PLANES), figsize=(WIDTH, 2.7))
+    for axis, name, plane in zip(axes, PLANES, np.moveaxis(means, 2, 0), strict=True):
+        image = axis.imshow(plane, cmap="Blues", vmin=0, vmax=1.5 * means.max(), extent=(0, 50, 50, 0))
+        for (row, column), value in np.ndenumerate(plane):
+            axis.text(10 * column + 5, 25 * row + 12.5, f"{value:.2f}", ha="center", va="center")
+        axis.set(title=f"{name} plane", xticks=[], yticks=[], frame_on=False)
+    figure.colorbar(image, ax=axes, label=BITS, shrink=0.8)
+    return figure
+
+
+def bias(table: pd.DataFrame) -> Figure:
+    """Each column of estimates against the number of frames in the index."""
+    figure, axis = plt.subplots(figsize=(0.7 * WIDTH, 3))
+    for (name, column), marker in zip(table.items(), "osD", strict=False):
+        axis.semilogx(column, marker=marker, label=name)
+    axis.set(xlabel="frames", ylabel="estimate (bits); the truth is 0", ylim=(0, None))
+    figure.legend(loc="outside right center")
+    return figure
+
+
+def _components(
+    axis: Axes, found: Relevance, stream: int, kinds: np.ndarray, names: tuple[str, ...], size: float
+) -> None:
+    for kind, name in enumerate(names):
+        places = np.flatnonzero(kinds == kind)
+        axis.plot(
+            places, found.bits[stream, places], "os^"[kind], ms=size, mew=0, c=COLOURS[kind], label=name
+        )
+    axis.plot(found.shuffled[stream], "o", ms=size / 1.5, mew=0, color="0.65", label="shuffled", zorder=1)

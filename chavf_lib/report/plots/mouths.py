@@ -1,0 +1,115 @@
+"""Pictures of mouths, and of what is heard and read in them."""
+
+from collections.abc import Mapping, Sequence
+
+import cv2
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from scipy.signal import ShortTimeFFT
+
+from chavf_lib.features import HMM_RATE
+from chavf_lib.hmm import Segment
+from chavf_lib.mouth import SAMPLE_RATE, Face, Mouth
+from chavf_lib.report.plots import BLUE, ORANGE, SKY, WIDTH, picture
+
+
+def gallery(images: Mapping[str, np.ndarray], height: float = 1.9) -> Figure:
+    """Gray images in a row, on one scale."""
+    figure, axes = plt.subplots(
+        1, len(images), figsize=(min(WIDTH, height * len(images)), height), squeeze=False
+    )
+    low, high = min(map(np.min, images.values())), 1.1 * max(map(np.max, images.values()))
+    for axis, (title, image) in zip(axes[0], images.items(), strict=True):
+        picture(axis, image, title).set_clim(low, high)
+    return figure
+
+
+def found_face(image: np.ndarray, face: Face | None, mouth: Mouth) -> Figure:
+    """A frame with its face box, and the crops that come from it."""
+    crops = _streams(mouth)
+    figure, axes = plt.subplots(
+        1, 1 + len(crops), figsize=(WIDTH, 2.8), width_ratios=[1.4] + [1] * len(crops)
+    )
+    picture(axes[0], image, "the first frame")
+    if face:
+        corner = face.x - face.size / 2, face.y - face.size / 2
+        axes[0].add_patch(Rectangle(corner, face.size, face.size, fill=False, color=SKY, lw=2))
+    for axis, (name, (video, colours)) in zip(axes[1:], crops.items(), strict=True):
+        picture(axis, video[0], f"the mouth: {name}", colours)
+    return figure
+
+
+def strip(mouth: Mouth, count: int = 12) -> Figure:
+    """Crops at even steps through an utterance."""
+    crops, shown = _streams(mouth), np.linspace(0, len(mouth.times) - 1, count).round().astype(int)
+    figure, axes = plt.subplots(len(crops), figsize=(WIDTH, 0.55 + 0.8 * len(crops)), squeeze=False)
+    for axis, (name, (video, colours)) in zip(axes[:, 0], crops.items(), strict=True):
+        picture(axis, np.hstack(video[shown]), colours=colours)
+        axis.set_ylabel(name)
+    axis.set_xticks(
+        (np.arange(count) + 0.5) * mouth.gray.shape[2], [f"{t:.2f} s" for t in mouth.times[shown]]
+    )
+    return figure
+
+
+def film(mouths: Mapping[str, Mouth], rate: float) -> np.ndarray:
+    """(T, H, W) uint8 frames that show each mouth's gray and depth crops side by side; near is light."""
+    videos = []
+    for title, mouth in mouths.items():
+        steady = mouth.at_rate(rate)
+        pair = [steady.gray]
+        if steady.depth is not None:
+            pair.append(
+                np.interp(steady.depth, np.percentile(steady.depth, [1, 99]), [255, 0]).astype(np.uint8)
+            )
+        video = np.pad(
+            np.dstack(pair).repeat(2, 1).repeat(2, 2), [(0, 0), (18, 0), (0, 6)], constant_values=255
+        )
+        for frame in video:
+            cv2.putText(frame, title, (2, 13), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (0,), 1, cv2.LINE_AA)
+        videos.append(video)
+    return np.dstack(videos) | 15  # 16 gray levels make a much smaller file
+
+
+def tracks(features: np.ndarray, rows: Mapping[str, Sequence[Segment]], label: str) -> Figure:
+    """(T, D) features at 100 frames a second, over rows of words."""
+    size, ratios = (WIDTH, 2.1 + 0.4 * len(rows)), (4, len(rows))
+    figure, (top, bottom) = plt.subplots(2, figsize=size, height_ratios=ratios, sharex=True)
+    reach, extent = np.percentile(np.abs(features), 99), (0, len(features) / HMM_RATE, features.shape[1], 0)
+    top.imshow(features.T, "RdBu_r", aspect="auto", vmin=-reach, vmax=reach, extent=extent)
+    top.set_ylabel(label)
+    for place, segments in enumerate(rows.values()):
+        for start, end, unit in segments:
+            colour = ORANGE if place else BLUE
+            bottom.barh(
+                place, (end - start) / HMM_RATE, 0.8, left=start / HMM_RATE, fc=colour + "44", ec=colour
+            )
+            bottom.text((start + end) / 2 / HMM_RATE, place, unit, ha="center", va="center")
+    bottom.set(
+        yticks=range(len(rows)), yticklabels=list(rows), ylim=(len(rows) - 0.5, -0.5), xlabel="time (s)"
+    )
+    return figure
+
+
+def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
+    """The same stretch of decibels for each sound."""
+    transform = ShortTimeFFT.from_window("hann", SAMPLE_RATE, 320, 160)
+    levels = [10 * np.log10(transform.spectrogram(sound) + 1e-12) for sound in sounds.values()]
+    figure, axes = plt.subplots(1, len(sounds), figsize=(WIDTH, 2.2), sharey=True)
+    for axis, (title, sound), level in zip(axes, sounds.items(), levels, strict=True):
+        extent = 0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000
+        image = axis.imshow(
+            level - levels[0].max(), origin="lower", aspect="auto", extent=extent, vmin=-70, vmax=0
+        )
+        axis.set(title=title, xlabel="time (s)")
+    axes[0].set_ylabel("frequency (kHz)")
+    figure.colorbar(image, ax=axes, label="power (dB)")
+    return figure
+
+
+def _streams(mouth: Mouth) -> dict[str, tuple[np.ndarray, str]]:
+    return {"gray": (mouth.gray, "gray")} | (
+        {} if mouth.depth is None else {"depth": (mouth.depth, "cividis_r")}
+    )

@@ -1,6 +1,7 @@
 """Pictures of HMMs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +16,7 @@ from chavf_lib.report.plots import BLUE, GREY, ORANGE, WIDTH
 def chain(stay: Sequence[float], means: Sequence[float]) -> Figure:
     """A left-to-right HMM with one Gaussian a state."""
     figure, axis = plt.subplots(figsize=(0.7 * WIDTH, 1.7))
-    arrow = {"arrowstyle": "->", "mutation_scale": 12, "color": GREY}
+    arrow: dict[str, Any] = {"arrowstyle": "->", "mutation_scale": 12, "color": GREY}
     axis.add_patch(FancyArrowPatch((-0.6, 0), (-0.22, 0), **arrow))
     for x, (probability, mean) in enumerate(zip(stay, means, strict=True)):
         axis.add_patch(Circle((x, 0), 0.22, fc=BLUE + "22", ec=BLUE))
@@ -46,10 +47,11 @@ def learning(training: Training) -> Figure:
 
 def trellis(hmms: HmmSet, features: np.ndarray, path: Alignment) -> Figure:
     """The scores of the states that a path goes through, in its order, and the path."""
-    states, rows, middles = [], [], []
+    states: list[int] = []
+    rows, middles = [], []
     for start, end, unit in path.segments:
         middles.append(len(states) + len(hmms.units[unit]) / 2)
-        rows += [len(states) + hmms.units[unit].index(state) for state in path.states[start:end]]
+        rows += [len(states) + hmms.units[unit].index(int(state)) for state in path.states[start:end]]
         states += hmms.units[unit]
     scores = hmms.scores(features)
     figure, axis = plt.subplots(figsize=(WIDTH, 3.6))

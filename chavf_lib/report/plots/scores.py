@@ -1,6 +1,7 @@
 """Pictures of scores. Those that take measurements draw this run's and the recorded ones alike."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -100,7 +101,7 @@ def confusion(result: Result | Missing) -> Figure | Missing:
         if share >= 5:
             colour = "white" if share > 55 else "black"
             axis.text(column, row, f"{share:.0f}", ha="center", va="center", size=7, color=colour)
-    slant = {"rotation": 40, "ha": "right"} if max(map(len, names)) > 1 else {}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if max(map(len, names)) > 1 else {}
     axis.set_xticks(range(len(names)), names, **slant)
     axis.set(yticks=range(len(names)), yticklabels=names, xlabel="read", ylabel="said")
     return figure

@@ -1,14 +1,15 @@
 """`chavf record`: measure the real corpora, for every later report to show beside its own results."""
 
-import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from chavf_lib import __version__
 from chavf_lib.checks import one_of
 from chavf_lib.corpora import manifest
 from chavf_lib.errors import ChavfError
 from chavf_lib.locations import data_folder, replacing
+from chavf_lib.report.provenance import revision
 from chavf_lib.report.recorded import COLUMNS, measured, write_csv
 from chavf_lib.report.runner import reproduce
 
@@ -29,12 +30,13 @@ def record(out: Path, corpora: Sequence[str], parameters: dict[str, object]) -> 
     for path in paths.values():
         if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS).encode()):
             raise ChavfError(f"{path} exists and holds no recorded results, so it is left alone")
+    code = revision()  # now, since each file that is written makes the checkout dirty
+    commit = (code["commit"] or "")[:12] + ("-dirty" if code["dirty"] else "") or f"v{__version__}"
     for name, path in paths.items():
         with tempfile.TemporaryDirectory() as folder:
             reproduce(Path(folder), {**parameters, "corpus": name}, MEASURING)
-            rows, run = measured(Path(folder)), json.loads(Path(folder, "run.json").read_bytes())
+            rows = measured(Path(folder))
         rows = rows[rows["group"] != "your own"]  # a reader will put another function in its place
-        commit = (run["commit"] or "")[:12] + ("-dirty" if run["dirty"] else "")
         with replacing(path) as draft:
-            write_csv(rows.round(4).assign(commit=commit or f"v{run['chavf']}"), draft)
+            write_csv(rows.round(4).assign(commit=commit), draft)
         yield path

@@ -6,7 +6,7 @@
 # crop_width: the side of a mouth crop as a share of the Viola-Jones face box. A model keeps it, to cut new
 #             video in the same way. A box is about 150 mm wide, so a 50 mm crop is 0.33. For a corpus
 #             that comes cropped, it is an estimate.
-# settings:   what a --config file may set, besides speakers and folds.
+# settings:   what a --config file may set, besides speakers, folds, lexicon and boxes.
 #
 # All addresses and checksums are second-hand, from public code, and were not checked against the hosts.
 
@@ -119,3 +119,22 @@ austalk:
     an economical portable and replicable black box. Interspeech.
   how_to_get: >-
     Register with the AusTalk project, and put the stereo videos of component 5 (digit strings) there.
+
+vidtimit:
+  title: VidTIMIT
+  streams: [gray, audio]
+  parts:
+    sentences: {}
+  protocols: [speakers, utterances]
+  crop_width: 0.45
+  settings: [transcripts]
+  licence: Research use
+  citation: >-
+    C. Sanderson and B. C. Lovell (2009). Multi-region probabilistic histograms for robust and scalable identity
+    inference. International Conference on Biometrics.
+  how_to_get: >-
+    Download speakers, such as https://zenodo.org/records/158963/files/fadg0.zip, and unpack them there with
+    TIMIT's prompts.txt, which VidTIMIT does not include.
+  sha256:
+    fadg0.zip: 0525bf2c82a84e2d13bc51a50450713e642958588fbf59169d05648b4639c784
+    mabw0.zip: 3898adee3ad5f4b4751250115d452ae01dc67739c7cd976e712bcef97826ea01

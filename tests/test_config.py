@@ -110,7 +110,7 @@ def test_config_spellings_and_defaults(typed, text, settings):
         ("folds: 2.5", "whole number"),
         ("icp: maybe", "icp must be one of true, false"),
         ("speakers:", "speakers needs a value"),
-        ("transcripts:", "one CSV file"),
+        ("transcripts:", "one file"),
         ("calibration: {baseline: 120}", "needs focal"),
         ("calibration: {focal: 3.8 mm}", "focal must be given in numbers"),
         ("calibration:\n  focal: 812,5", "focal length must be a positive number"),

@@ -14,7 +14,7 @@ from scipy.io import savemat
 
 from chavf_lib.corpora import load_corpus, manifest
 from chavf_lib.corpora.simulator import DIGIT_STRINGS, PHRASES, RIG, Take
-from chavf_lib.corpora.simulator.films import write_austalk, write_video
+from chavf_lib.corpora.simulator.films import write_austalk, write_video, write_vidtimit
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.clips import prepare
 from chavf_lib.experiments.folds import default_protocol
@@ -86,6 +86,11 @@ TREES = {
         lambda root: write_austalk(root, [0, 1], [2], step=24),
         2,
         [("1_1", "nine four two oh", 1), ("1_2", "nine four two oh", 1)],
+    ),
+    "vidtimit": (
+        lambda root: write_vidtimit(root, [0, 1], [("oh",)]),
+        25,
+        [("sim0", "oh", None), ("sim1", "oh", None)],
     ),
 }
 every_loader = pytest.mark.parametrize("name", TREES)

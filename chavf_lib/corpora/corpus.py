@@ -70,11 +70,15 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
+    """`lexicon` and `boxes` are the user's files for phone recognition, which docs/phones.md describes."""
+
     entry: Entry
     part: str
     utterances: list[Utterance] = field(repr=False)
     grammar: Grammar = field(repr=False)
     rejected: Mapping[str, str] = field(default_factory=dict, repr=False)
+    lexicon: Path | None = None
+    boxes: Path | None = None
 
     @property
     def speakers(self) -> list[str]:

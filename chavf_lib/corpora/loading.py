@@ -19,6 +19,8 @@ def load_corpus(
     part: str | None = None,
     speakers: Sequence[str] | None = None,
     simulated_speakers: int = 24,
+    lexicon: Path | None = None,
+    boxes: Path | None = None,
     **settings: Any,
 ) -> Corpus:
     """List a corpus, without decoding any of it.
@@ -28,8 +30,9 @@ def load_corpus(
     root : its folder; by default `$CHAVF_DATA/<name>`
     part : such as "digits" or "phrases"; by default the manifest's first that is on disk
     speakers : keep only these
+    lexicon, boxes : for phone recognition, a dictionary in CMU format and a CSV file of corrected mouth boxes
     settings : those that the manifest lists for this corpus, among `icp` (False leaves head motion in),
-        `calibration` (a `StereoRig`) and `transcripts` (a CSV file)
+        `calibration` (a `StereoRig`) and `transcripts` (a file)
 
     Examples
     --------
@@ -59,4 +62,4 @@ def load_corpus(
         present = sorted({utterance.speaker for utterance in utterances})
         wanted = {one_of("a speaker", speaker, present) for speaker in speakers}
         utterances = [utterance for utterance in utterances if utterance.speaker in wanted]
-    return Corpus(entry, part, utterances, grammar, rejected)
+    return Corpus(entry, part, utterances, grammar, rejected, lexicon, boxes)

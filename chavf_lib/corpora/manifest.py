@@ -24,6 +24,7 @@ class Entry:
     settings: list[str] = field(default_factory=list)
     how_to_get: str = ""
     md5: dict[str, str] = field(default_factory=dict)
+    sha256: dict[str, str] = field(default_factory=dict)
 
 
 @cache

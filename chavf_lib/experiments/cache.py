@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
@@ -20,6 +21,9 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.locations import cache_folder, replacing
 
 T = TypeVar("T")
+
+# joblib replaces a worker that has grown by 300 MB, as one that holds a fold does. No task is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
 
 
 @dataclass(frozen=True)

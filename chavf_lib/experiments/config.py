@@ -10,7 +10,7 @@ from chavf_lib.checks import one_of, whole_number
 from chavf_lib.errors import ChavfError
 from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
-KEYS = ("speakers", "folds", "icp", "calibration", "transcripts")
+KEYS = ("speakers", "folds", "icp", "calibration", "transcripts", "lexicon", "boxes")
 CALIBRATION_KEYS = ("focal", "baseline", "size", "centre", "disparities", "uniqueness")
 SWITCH = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 
@@ -51,9 +51,9 @@ def _setting(key: str, value: object, folder: Path) -> object:
             return whole_number(key, _numbers(key, value), 2)
         case "icp":
             return SWITCH[one_of(key, str(value).lower(), SWITCH)]
-        case "transcripts":
+        case "transcripts" | "lexicon" | "boxes":
             if not value or not isinstance(value, str):
-                raise ChavfError(f"transcripts needs the name of one CSV file, not {value!r}")
+                raise ChavfError(f"{key} needs the name of one file, not {value!r}")
             return folder / Path(value).expanduser()
         case _:
             return _rig(

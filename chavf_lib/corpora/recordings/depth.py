@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from chavf_lib.errors import RecordingError
-from chavf_lib.mouth import Mouth, read_audio
+from chavf_lib.corpora.recordings.faces import sound_of
+from chavf_lib.mouth import Mouth
 from chavf_lib.mouth.depth import Camera, RgbdFiles, RgbdRig, StereoFiles, StereoRig, align_mouth
 
 
@@ -57,9 +57,4 @@ class StereoVideo:
         return align_mouth(self.frames(), self.camera, icp=self.icp)
 
     def audio(self) -> np.ndarray | None:
-        if self.sound is None:
-            return None
-        try:
-            return read_audio(self.sound)
-        except RecordingError as error:
-            raise RecordingError(f"{self.sound.name}: {error}") from error
+        return sound_of(self.sound)

@@ -1,13 +1,15 @@
 """Simulated takes as files, for trying the readers of real corpora without a real recording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from scipy.io import wavfile
+from scipy.signal import resample_poly
 
 from chavf_lib.checks import whole_number
 from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
@@ -49,3 +51,26 @@ def write_austalk(
                 write_video(folder / f"{stem}-camera-0-{view}.mp4", images, rate=RATE / step)
             with (folder / f"{stem}-ch6-speaker.wav").open("xb") as file:
                 wavfile.write(file, SAMPLE_RATE, (32767 * take.audio()).astype(np.int16))
+
+
+def write_vidtimit(root: Path | str, speakers: Iterable[int], sentences: Sequence[tuple[str, ...]]) -> None:
+    """Write sentences in VidTIMIT's layout, as sx1, sx2 and so on, with a `prompts.txt` for them."""
+    Path(root).mkdir(parents=True, exist_ok=True)
+    with Path(root, "prompts.txt").open("x", encoding="utf-8") as prompts:
+        prompts.write("; Simulated sentences\n")
+        prompts.writelines(
+            f"{' '.join(words).capitalize()}. (sx{n})\n" for n, words in enumerate(sentences, 1)
+        )
+    for speaker in speakers:
+        home = Path(root, f"sim{speaker}")
+        (home / "audio").mkdir(parents=True)
+        for number, words in enumerate(sentences, 1):
+            take, folder = Take(speaker, words), home / "video" / f"sx{number}"
+            folder.mkdir(parents=True)
+            for frame, index in enumerate(np.arange(0, len(take) - 1, RATE / 25), 1):
+                image = cv2.resize(take.shot(round(index)).gray, (512, 384), interpolation=cv2.INTER_AREA)
+                (folder / f"{frame:03}").write_bytes(cv2.imencode(".jpg", image)[1].tobytes())
+            sound = np.clip(resample_poly(take.audio(), 2, 1), -1, 1)
+            wavfile.write(
+                home / "audio" / f"sx{number}.wav", 2 * SAMPLE_RATE, (32767 * sound).astype(np.int16)
+            )

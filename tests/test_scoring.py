@@ -22,7 +22,7 @@ def edit_distance(a, b):
 def result(wrong, speakers):
     """Ten words an utterance, in two folds."""
     trials = [
-        Trial(Utterance(str(i), str(speaker), ("a",) * 10, None), i % 2, (), Errors(10, count, 0, 0))
+        Trial(Utterance(str(i), str(speaker), ("a",) * 10, None), i % 2, (), (), Errors(10, count, 0, 0))
         for i, (count, speaker) in enumerate(zip(wrong, speakers, strict=True))
     ]
     return Result("recipe", "gray", 1, "utterances", trials, {}, [])

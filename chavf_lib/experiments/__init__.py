@@ -4,11 +4,12 @@ from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.fusion import Fusion, fuse
 from chavf_lib.experiments.model_file import load_reader, save_reader
 from chavf_lib.experiments.options import open_experiment
+from chavf_lib.experiments.phones import PhoneExperiment
 from chavf_lib.experiments.profiles import PROFILES, Profile
 from chavf_lib.experiments.reader import LipReader, PhraseReader
-from chavf_lib.experiments.recipes import AUDIO, RECIPES, Branch, Recipe, Svm
+from chavf_lib.experiments.recipes import AUDIO, RECIPES, Branch, Phones, Recipe, Svm
 from chavf_lib.experiments.relevance import Relevance, labelled_frames, relevance
-from chavf_lib.experiments.result import Missing, Result
+from chavf_lib.experiments.result import Missing, Result, mean_gain
 from chavf_lib.experiments.scoring import Estimate
 
 __all__ = [
@@ -21,6 +22,8 @@ __all__ = [
     "Fusion",
     "LipReader",
     "Missing",
+    "PhoneExperiment",
+    "Phones",
     "PhraseReader",
     "Profile",
     "Recipe",
@@ -30,6 +33,7 @@ __all__ = [
     "fuse",
     "labelled_frames",
     "load_reader",
+    "mean_gain",
     "open_experiment",
     "relevance",
     "save_reader",

@@ -14,13 +14,14 @@ from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
 from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol
-from chavf_lib.experiments.labels import Labels, labels_stage
+from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
 from chavf_lib.experiments.profiles import PROFILES, Profile
 from chavf_lib.experiments.reader import Reader
-from chavf_lib.experiments.recipes import MODALITIES, Recipe, named_recipe
+from chavf_lib.experiments.recipes import MODALITIES, Phones, Recipe, Svm, named_recipe
 from chavf_lib.experiments.result import Missing, Result, Trial
 from chavf_lib.experiments.scoring import count_errors
 from chavf_lib.experiments.views import clip_views
+from chavf_lib.hmm import Lexicon
 
 Key = TypeVar("Key")
 
@@ -102,6 +103,10 @@ class Experiment:
         """All the video that the corpus has: "both" or "gray"."""
         return "both" if self.corpus.has_depth else "gray"
 
+    @property
+    def states(self) -> States:
+        return self.corpus.states
+
     def for_curves(self) -> Self:
         """The same experiment on only as many of its folds as the profile gives each point of a curve."""
         words = accumulate(sum(len(clip.words) for clip in fold.test) for fold in self.folds)
@@ -136,7 +141,7 @@ class Experiment:
             return Missing("needs depth")
         if "audio" in streams and 2 * sum(c.heard for c in self.prepared.clips) <= len(self.prepared.clips):
             return Missing("needs audio")
-        if recipe.recogniser and not self.corpus.grammar.isolated:
+        if isinstance(recipe.recogniser, Svm) and not self.corpus.grammar.isolated:
             return Missing("needs isolated phrases")
         return None
 
@@ -144,13 +149,15 @@ class Experiment:
         recipe, entry = named_recipe(recipe), self.corpus.entry
         if missing := self.lacks(recipe):
             raise ChavfError(f"{recipe.name} {missing.reason}, which {entry.name} ({self.corpus.part}) lacks")
+        if isinstance(recipe.recogniser, Phones) != isinstance(self.states, Lexicon):
+            raise ChavfError(f"{recipe.name}: the recogniser Phones and a PhoneExperiment need each other")
         return Plan(
             recipe.on(None),
             recipe.modality or self.modality,
             entry.name,
             self.corpus.grammar,
             entry.crop_width,
-            self.corpus.states,
+            self.states,
             self.profile.gaussians,
             self.profile.passes,
         )
@@ -160,36 +167,40 @@ class Experiment:
         plan, clips = self.plan(recipe), self.prepared.clips if clips is None else clips
         return results([reader_stage(plan, clips)], 1, "Training")[0]
 
-    def evaluate(self, recipes: Sequence[Recipe | str]) -> list[Result]:
-        """Cross-validate each recipe. Of a test clip, only the recipe's modality is used."""
+    def evaluate(self, recipes: Sequence[Recipe | str], snr: float | None = None) -> list[Result]:
+        """Cross-validate each recipe. Of a test clip, only the recipe's modality is used.
+
+        Any sound of a test clip gets white noise at `snr` decibels.
+        """
         plans = list(map(self.plan, [recipes] if isinstance(recipes, Recipe | str) else recipes))
         if any(plan.needs_labels for plan in plans):
             self.label_all(self.folds)
-        stages = [_test_stage(plan, fold) for plan in plans for fold in self.folds]
+        stages = [_test_stage(plan, fold, snr) for plan in plans for fold in self.folds]
         tested = iter(results(stages, self.jobs, "Training and testing"))
         return [self.score(p.recipe.name, p.modality, [next(tested) for _ in self.folds]) for p in plans]
 
-    def run(self, recipes: Mapping[Key, Recipe | str]) -> dict[Key, Result | Missing]:
+    def run(
+        self, recipes: Mapping[Key, Recipe | str], snr: float | None = None
+    ) -> dict[Key, Result | Missing]:
         """`evaluate` a table of recipes. One that this corpus cannot run gives `Missing`."""
         lacking = {key: self.lacks(recipe) for key, recipe in recipes.items()}
-        done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing]))
+        done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing], snr))
         return {key: missing or next(done) for key, missing in lacking.items()}
 
     def label_all(self, folds: Sequence[Fold]) -> None:
         """Label each fold's training frames now, so that recipes in parallel do not all do it."""
-        compute(
-            [labels_stage(fold.train, self.corpus.states) for fold in folds], self.jobs, "Labelling frames"
-        )
+        compute([labels_stage(fold.train, self.states) for fold in folds], self.jobs, "Labelling frames")
 
     def labels(self, fold: Fold) -> Labels:
         """The HMM state of each frame of a fold's training clips."""
-        return results([labels_stage(fold.train, self.corpus.states)], 1, "Labelling frames")[0]
+        return results([labels_stage(fold.train, self.states)], 1, "Labelling frames")[0]
 
     def score(self, name: str, modality: str, tested: Sequence[Tested]) -> Result:
         trials = [
-            Trial(clip.utterance, number, read, count_errors(clip.words, read))
+            Trial(clip.utterance, number, said, read, count_errors(said, read))
             for number, (fold, outcome) in enumerate(zip(self.folds, tested, strict=True))
             for clip, read in zip(fold.test, outcome.read, strict=True)
+            for said in [spelt(clip.words, self.states)]
         ]
         notes = [f"fold {n}: {note}" for n, part in enumerate(tested, 1) for note in part.notes]
         dimension, prepared = max(outcome.dimension for outcome in tested), self.prepared
@@ -205,14 +216,14 @@ def describe(setting: Mapping[str, object]) -> str:
     ).format(title=manifest()[str(setting["corpus"])].title, **setting)
 
 
-def _test_stage(plan: Plan, fold: Fold) -> Stage[Tested]:
-    key = fingerprint(_test, plan, identities(fold.train), identities(fold.test))
-    return stage("tests", key, partial(_test, plan, fold))
+def _test_stage(plan: Plan, fold: Fold, snr: float | None) -> Stage[Tested]:
+    key = fingerprint(_test, plan, snr, identities(fold.train), identities(fold.test))
+    return stage("tests", key, partial(_test, plan, fold, snr))
 
 
-def _test(plan: Plan, fold: Fold) -> Tested:
+def _test(plan: Plan, fold: Fold, snr: float | None) -> Tested:
     reader = reader_stage(plan, fold.train).result()
-    views = clip_views(reader.features, reader.modality, reader.rate)
+    views = clip_views(reader.features, reader.modality, reader.rate, snr)
     tested = Tested([], reader.dimension, list(reader.notes))
     for clip in fold.test:
         try:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress, repeat
+from math import ceil
 from statistics import median_low
 
 import numpy as np
@@ -16,19 +18,23 @@ from chavf_lib.experiments.cache import Stage, stage
 from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.folds import held_out
-from chavf_lib.experiments.labels import Labels, labels_stage
+from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
+from chavf_lib.experiments.phone_reader import PhoneReader, phone_observations
 from chavf_lib.experiments.reader import LipReader, PhraseReader, Reader
-from chavf_lib.experiments.recipes import Recipe
+from chavf_lib.experiments.recipes import MODALITIES, Phones, Recipe, Svm
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.svm import PhraseSvm
 from chavf_lib.experiments.views import clip_views
 from chavf_lib.features import HMM_RATE, from_hmm_rate, to_hmm_rate
 from chavf_lib.hmm.decoding import viterbi
-from chavf_lib.hmm.grammar import expand
+from chavf_lib.hmm.grammar import Graph, expand
+from chavf_lib.hmm.training import Transcripts
 from chavf_lib.reduction import MutualInfoSelector
 from chavf_lib.reduction.cascade import Cascade, fit_copy
 
-PENALTIES = (0, 10, 20, 30, 45, 65, 90, 130, 180, 250, 350, 500)  # nats
+PENALTIES: Sequence[int] = (0, 10, 20, 30, 45, 65, 90, 130, 180, 250, 350, 500)  # nats
+# A loop of triphones is slow to search, so its penalty is chosen from fewer, on at most so many clips.
+PHONE_PENALTIES, PHONE_CLIPS = (0, 10, 20, 35, 60, 100), 32
 SHARED_SELECTION = 310  # a smaller selection is cut from one of this size
 
 
@@ -41,7 +47,7 @@ class Plan:
     corpus: str
     grammar: hmm.Grammar
     crop_width: float
-    states: int | None
+    states: States
     gaussians: int
     passes: int
 
@@ -51,7 +57,7 @@ class Plan:
 
     @property
     def needs_labels(self) -> bool:
-        return self.reduces or not self.recipe.recogniser
+        return self.reduces or not isinstance(self.recipe.recogniser, Svm)
 
 
 def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:
@@ -60,33 +66,41 @@ def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:
 
 def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
     """Label the frames, fit the cascade to those labels at the video's rate, and train the recogniser."""
-    recipe, rate = plan.recipe, median_low(clip.rate for clip in clips)
+    recipe = plan.recipe
+    rate = HMM_RATE if plan.modality == "audio" else median_low(clip.rate for clip in clips)
     labels = labels_stage(clips, plan.states).result() if plan.needs_labels else Labels({}, [], "")
-    if plan.modality == "audio":
-        labels = labels._replace(
-            alignments=[a for a, c in zip(labels.alignments, clips, strict=True) if c.heard]
-        )
-        clips, rate = [clip for clip in clips if clip.heard], HMM_RATE
+    if "audio" in MODALITIES[plan.modality]:
+        heard = [clip.heard for clip in clips]
+        clips = list(compress(clips, heard))
+        labels = labels._replace(alignments=list(compress(labels.alignments, heard)))
     features = [branch.feature for branch in recipe.branches]
     views = list(map(clip_views(features, plan.modality, rate), clips))
+    views, sounds = [one[: len(features)] for one in views], [one[len(features) :] for one in views]
     cascade = Cascade([branch.steps for branch in recipe.branches], recipe.joint)
     if plan.reduces:
         cascade = cascade.fitted(*labels.frames(views, rate), _fit_step)
     tracks = [cascade.transform(one) for one in views]
 
     front = plan.corpus, plan.crop_width, rate, plan.modality, features, cascade
-    unseen = sorted(plan.grammar.words - {word for clip in clips for word in clip.words})
+    unseen = sorted(plan.grammar.words - {word for clip in clips for word in spelt(clip.words, plan.states)})
     notes = [f"never said in training, so never read: {', '.join(unseen)}"] if unseen else []
-    if recipe.recogniser:
+    if isinstance(recipe.recogniser, Svm):
         svm = PhraseSvm(tracks, [clip.words[0] for clip in clips], recipe.recogniser.segments)
         return PhraseReader(*front, tuple(notes), svm)
-    training, penalty = _train_hmms(plan, clips, [to_hmm_rate(track, rate) for track in tracks], labels)
+    if recipe.recogniser:
+        tracks = list(map(phone_observations, tracks, repeat(rate), sounds))
+    else:
+        tracks = [to_hmm_rate(track, rate) for track in tracks]
+    training, penalty, triphones = _train_hmms(plan, clips, tracks, labels)
     notes += [
         f"{clips[i].utterance.name}: too short for its words, so not trained on" for i in training.too_short
     ]
     if training.starved:
         notes.append(f"too few training frames for some states of: {', '.join(training.starved)}")
-    return LipReader(*front, tuple(notes), training.hmms, plan.grammar, penalty)
+    back = tuple(notes), training.hmms, plan.grammar, penalty
+    if recipe.recogniser:
+        return PhoneReader(*front, *back, _graph(plan, triphones, training.hmms, penalty), triphones)
+    return LipReader(*front, *back)
 
 
 def _fit_step(step: BaseEstimator, features: np.ndarray, labels: np.ndarray) -> BaseEstimator:
@@ -101,29 +115,44 @@ def _fit_step(step: BaseEstimator, features: np.ndarray, labels: np.ndarray) -> 
 
 def _train_hmms(
     plan: Plan, clips: Sequence[Clip], tracks: list[np.ndarray], labels: Labels
-) -> tuple[hmm.Training, int]:
-    """The HMMs, and the penalty for a word that suits training clips which they had not yet seen."""
-    transcripts = [clip.words for clip in clips]
+) -> tuple[hmm.Training, int, hmm.Triphones | None]:
+    """The HMMs, the penalty that suits training clips which they had not yet seen, and any tying."""
+    transcripts: Transcripts = [clip.words for clip in clips]
     train = partial(hmm.train, gaussians=plan.gaussians, passes=plan.passes)
     choosing = plan.grammar.loops and len(clips) > 1
     aside = held_out([clip.utterance for clip in clips]) if choosing else [False] * len(clips)
     kept = [i for i in range(len(clips)) if not aside[i]]
-    paths = {
-        i: from_hmm_rate(found.states, HMM_RATE, len(tracks[i]))
-        for i in kept
-        if (found := labels.alignments[i])
-    }
-    if not paths:
+    aligned = {i: found.states for i in kept if (found := labels.alignments[i])}
+    if not aligned:
         raise ChavfError(f"{len(clips)} utterances are too few to train on")
-    start = hmm.from_labels(labels.units, [tracks[i] for i in paths], list(paths.values()))
+    labelled = [tracks[i] for i in aligned]
+    paths = [from_hmm_rate(states, HMM_RATE, len(tracks[i])) for i, states in aligned.items()]
+    start, triphones = hmm.from_labels(labels.units, labelled, paths), None
+    if plan.recipe.recogniser == Phones(triphones=True):
+        assert isinstance(plan.states, hmm.Lexicon)
+        lexicon = hmm.Lexicon({word: plan.states.entries[word] for words in transcripts for word in words})
+        said = [transcripts[i] for i in aligned]
+        triphones = hmm.Triphones.tied(lexicon, labelled, said, paths, start.floor)
+        units, transcripts = triphones.in_context(transcripts)
+        start = hmm.from_labels(units, labelled, list(map(triphones.relabel, said, paths)))
     training = train(start, [tracks[i] for i in kept], [transcripts[i] for i in kept])
     if not choosing:
-        return training, 0
+        return training, 0, triphones
 
-    graphs = [expand(training.hmms, plan.grammar, penalty) for penalty in PENALTIES]
+    penalties, tried = PENALTIES, np.flatnonzero(aside).tolist()
+    if plan.recipe.recogniser:
+        penalties, tried = PHONE_PENALTIES, tried[:: ceil(len(tried) / PHONE_CLIPS)]
+    graphs = [_graph(plan, triphones, training.hmms, penalty) for penalty in penalties]
     credit = np.zeros(len(graphs))
-    for i in np.flatnonzero(aside):
-        scores = training.hmms.emissions(tracks[i], graphs[0].states).scores
+    for i in tried:
+        scores, truth = (
+            training.hmms.emissions(tracks[i], graphs[0].states).scores,
+            spelt(clips[i].words, plan.states),
+        )
         with suppress(hmm.TooShortError):
-            credit += [count_errors(transcripts[i], viterbi(graph, scores).words).credit for graph in graphs]
-    return train(training, tracks, transcripts), best_of(PENALTIES, credit)
+            credit += [count_errors(truth, viterbi(graph, scores).words).credit for graph in graphs]
+    return train(training, tracks, transcripts), best_of(penalties, credit), triphones
+
+
+def _graph(plan: Plan, triphones: hmm.Triphones | None, hmms: hmm.HmmSet, penalty: float) -> Graph:
+    return triphones.loop(hmms, penalty) if triphones else expand(hmms, plan.grammar, penalty)

@@ -13,8 +13,9 @@ from chavf_lib.experiments.experiment import Experiment, Fold, Tested
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
 from chavf_lib.experiments.folds import held_out
+from chavf_lib.experiments.labels import States, spelt
 from chavf_lib.experiments.reader import LipReader
-from chavf_lib.experiments.recipes import Recipe, named_recipe
+from chavf_lib.experiments.recipes import Phones, Recipe, named_recipe
 from chavf_lib.experiments.result import Missing, Result
 from chavf_lib.experiments.scoring import Estimate, best_of, count_errors
 from chavf_lib.experiments.views import clip_views
@@ -44,9 +45,9 @@ def fuse(
 ) -> Fusion:
     """Train both recipes apart, on clean data, and test them together, with white noise at `snr` decibels."""
     recipes = named_recipe(first), named_recipe(second)
-    if any(recipe.recogniser for recipe in recipes):
-        raise ChavfError("only recipes with HMMs can be streams")
-    if recipes[1].modality == "audio":
+    if any(recipe.recogniser not in (None, Phones(triphones=False)) for recipe in recipes):
+        raise ChavfError("only recipes with HMMs of words or monophones can be streams")
+    if "audio" in (recipes[1].modality or ""):
         raise ChavfError("audio must be the first stream")
     if missing := experiment.lacks(first) or experiment.lacks(second):
         return Fusion(dict.fromkeys(WEIGHTS, missing), missing, missing)
@@ -60,7 +61,8 @@ def fuse(
     ]
     tested = results(stages, experiment.jobs, "Fusing streams")
 
-    outer, best = tested[: len(inner)], list(map(_best_weight, inner, tested[len(inner) :]))
+    outer = tested[: len(inner)]
+    best = list(map(partial(_best_weight, experiment.states), inner, tested[len(inner) :]))
     name, modality = " + ".join(r.name for r in recipes), " + ".join(plan.modality for plan in plans)
     return Fusion(
         {w: experiment.score(name, modality, [fold[w] for fold in outer]) for w in WEIGHTS},
@@ -75,8 +77,8 @@ def _inner(fold: Fold) -> Fold:
     return Fold(list(compress(fold.train, ~aside)), list(compress(fold.train, aside)))
 
 
-def _best_weight(fold: Fold, tested: dict[float, Tested]) -> float:
-    said = [clip.words for clip in fold.test]
+def _best_weight(states: States, fold: Fold, tested: dict[float, Tested]) -> float:
+    said = [spelt(clip.words, states) for clip in fold.test]
     credit = [sum(errors.credit for errors in map(count_errors, said, tested[w].read)) for w in WEIGHTS]
     return best_of(WEIGHTS, np.array(credit))
 

@@ -10,10 +10,12 @@ from chavf_lib.experiments.cache import Stage, stage
 from chavf_lib.experiments.clips import Clip
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.features import dynamic_dct, dynamic_mfcc, from_hmm_rate, to_hmm_rate
-from chavf_lib.hmm import Alignment, label_states
+from chavf_lib.hmm import Alignment, Lexicon, label_states
 from chavf_lib.hmm.model import Units
 
 DCT_COUNT = 13  # as many as there are MFCCs
+
+States = int | Lexicon | None  # what gives a word its states: a number, its phones, or its length
 
 
 class Labels(NamedTuple):
@@ -32,12 +34,17 @@ class Labels(NamedTuple):
         return joined, np.concatenate([from_hmm_rate(path, rate, len(one[0])) for one, path in aligned])
 
 
-def labels_stage(clips: Sequence[Clip], states: int | None) -> Stage[Labels]:
+def spelt(words: tuple[str, ...], states: States) -> tuple[str, ...]:
+    """What a reader should find in some words: their phones, if it is made of phones."""
+    return states.spell(words) if isinstance(states, Lexicon) else words
+
+
+def labels_stage(clips: Sequence[Clip], states: States) -> Stage[Labels]:
     key = fingerprint(_label, repr([(clip.key, clip.words) for clip in clips]), states)
     return stage("labels", key, partial(_label, clips, states))
 
 
-def _label(clips: Sequence[Clip], states: int | None) -> Labels:
+def _label(clips: Sequence[Clip], states: States) -> Labels:
     """Align by audio HMMs if every word is heard somewhere, and otherwise by HMMs on the gray DCT."""
     heard = {index: cepstra for index, clip in enumerate(clips) if (cepstra := clip.cepstra()) is not None}
     vocabulary = {word for clip in clips for word in clip.words}

@@ -15,7 +15,13 @@ from chavf_lib.reduction import LDA, MutualInfoSelector
 
 Feature = Callable[[np.ndarray], np.ndarray]
 
-MODALITIES = {"gray": ("gray",), "depth": ("depth",), "both": ("gray", "depth"), "audio": ("audio",)}
+MODALITIES = {
+    "gray": ("gray",),
+    "depth": ("depth",),
+    "both": ("gray", "depth"),
+    "audio": ("audio",),
+    "gray + audio": ("gray", "audio"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,22 +46,34 @@ class Svm:
 
 
 @dataclass(frozen=True)
+class Phones:
+    """Read phones, in a `PhoneExperiment`, with three-state HMMs: tied `triphones`, or else monophones.
+
+    The reduced features lose their mean and get deltas. On "gray + audio", 39 MFCC values are joined to them.
+    """
+
+    triphones: bool = True
+
+
+@dataclass(frozen=True)
 class Recipe:
     """Branches, and the transformers that reduce them once joined (Sui et al. Fig. 3).
 
-    `modality` is "gray", "depth", "both" or "audio"; None takes all the video that the corpus has. Gray and
-    depth features are joined before any reduction. The `recogniser` is word HMMs unless it is an `Svm`.
+    `modality` is one of `MODALITIES`; None takes all the video that the corpus has. Gray and
+    depth features are joined before any reduction. The `recogniser` is word HMMs unless another is given.
     """
 
     name: str = field(compare=False)
     branches: Sequence[Branch]
     joint: Sequence[BaseEstimator] = ()
     modality: str | None = None
-    recogniser: Svm | None = None
+    recogniser: Svm | Phones | None = None
 
     def __post_init__(self) -> None:
         if self.modality is not None:
             one_of("modality", self.modality, MODALITIES)
+        if self.modality == "gray + audio" and not isinstance(self.recogniser, Phones):
+            raise ChavfError("only phone recognisers join audio to video: for word HMMs, use fuse")
         if not self.branches:
             raise ChavfError(f"recipe {self.name} needs at least one branch")
 

@@ -13,7 +13,7 @@ from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.folds import SEED, independent_groups
-from chavf_lib.experiments.labels import Labels, labels_stage
+from chavf_lib.experiments.labels import Labels, States, labels_stage
 from chavf_lib.experiments.recipes import MODALITIES, Feature
 from chavf_lib.experiments.scoring import Estimate
 from chavf_lib.experiments.views import clip_views
@@ -52,7 +52,7 @@ def labelled_frames(experiment: Experiment, feature: Feature, modality: str) -> 
 
 def relevance(experiment: Experiment, feature: Feature) -> Relevance:
     """Measured on the first fold's training clips, by speakers, or by utterances if there is one speaker."""
-    clips, states = experiment.folds[0].train, experiment.corpus.states
+    clips, states = experiment.folds[0].train, experiment.states
     experiment.label_all(experiment.folds[:1])
     groups = independent_groups([clip.utterance for clip in clips], GROUPS)
     code = fingerprint(_bits, feature, experiment.modality, identities(clips), states)
@@ -77,7 +77,7 @@ def _frames(
 
 
 def _bits(
-    feature: Feature, modality: str, clips: Sequence[Clip], states: int | None, kept: list[bool]
+    feature: Feature, modality: str, clips: Sequence[Clip], states: States, kept: list[bool]
 ) -> tuple[np.ndarray, np.ndarray]:
     labels = labels_stage(clips, states).result()
     labels = labels._replace(

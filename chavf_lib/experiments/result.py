@@ -23,10 +23,11 @@ class Missing:
 
 
 class Trial(NamedTuple):
-    """One test utterance and what was read in it."""
+    """A test utterance, the words or phones said in it, and those read."""
 
     utterance: Utterance
     fold: int
+    said: tuple[str, ...]
     read: tuple[str, ...]
     errors: Errors
 
@@ -50,14 +51,7 @@ class Result:
 
     def gain_over(self, other: "Result | Missing") -> Estimate | Missing:
         """Points of accuracy more than `other`, with an interval from the differences on each utterance."""
-        if isinstance(other, Missing):
-            return other
-        if [(t.utterance.name, t.fold) for t in self.trials] != [
-            (t.utterance.name, t.fold) for t in other.trials
-        ]:
-            raise ChavfError("results can be compared only on the same utterances and folds")
-        pairs = zip(self.trials, other.trials, strict=True)
-        return self._estimate([ours.errors.credit - theirs.errors.credit for ours, theirs in pairs])
+        return mean_gain([self], [other])
 
     @property
     def resampled(self) -> str:
@@ -72,8 +66,23 @@ class Result:
     def errors(self) -> Errors:
         return Errors(*np.sum([trial.errors for trial in self.trials], axis=0).tolist())
 
-    def _estimate(self, credit: Sequence[int]) -> Estimate:
+    @property
+    def groups(self) -> list[str]:
+        """For each trial, the speaker or utterance that is resampled."""
         by_speaker = self.resampled == "speakers"
-        groups = [trial.utterance.speaker if by_speaker else trial.utterance.name for trial in self.trials]
+        return [trial.utterance.speaker if by_speaker else trial.utterance.name for trial in self.trials]
+
+    def _estimate(self, credit: Sequence[float]) -> Estimate:
         words = [trial.errors.words for trial in self.trials]
-        return estimate(credit, words, [trial.fold for trial in self.trials], groups)
+        return estimate(credit, words, [trial.fold for trial in self.trials], self.groups)
+
+
+def mean_gain(ours: Sequence[Result | Missing], theirs: Sequence[Result | Missing]) -> Estimate | Missing:
+    """The mean accuracy of some results less that of others, with an interval paired on each utterance."""
+    results = [result for result in (*ours, *theirs) if isinstance(result, Result)]
+    if len(results) < len(ours) + len(theirs):
+        return next(result for result in (*ours, *theirs) if isinstance(result, Missing))
+    if len({tuple((t.utterance.name, t.fold) for t in result.trials) for result in results}) > 1:
+        raise ChavfError("results can be compared only on the same utterances and folds")
+    credit = np.array([[trial.errors.credit for trial in result.trials] for result in results])
+    return results[0]._estimate(credit[: len(ours)].mean(axis=0) - credit[len(ours) :].mean(axis=0))

@@ -55,7 +55,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    credit: Sequence[int], words: Sequence[int], folds: Sequence[int], groups: Sequence[str]
+    credit: Sequence[float], words: Sequence[int], folds: Sequence[int], groups: Sequence[str]
 ) -> Estimate:
     """100 * credit / words, averaged over folds, with an interval from resampling whole groups.
 

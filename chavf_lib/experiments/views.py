@@ -10,6 +10,7 @@ from chavf_lib.experiments.cache import stage
 from chavf_lib.experiments.clips import Clip
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.recipes import MODALITIES, Feature
+from chavf_lib.features import dynamic_mfcc
 from chavf_lib.mouth import Mouth
 
 Views = list[np.ndarray]
@@ -25,7 +26,12 @@ def mouth_views(features: Sequence[Feature], modality: str, rate: float, mouth: 
 def clip_views(
     features: Sequence[Feature], modality: str, rate: float, snr: float | None = None
 ) -> Callable[[Clip], Views]:
-    """The same for any clip, through the cache. Audio gets white noise at `snr` decibels."""
+    """The same for any clip, through the cache. Audio gets white noise at `snr` decibels.
+
+    Where audio stands beside video, its 39 MFCC values are one more view, the last.
+    """
+    seen = [stream for stream in MODALITIES[modality] if stream != "audio"]
+    of_sound = [dynamic_mfcc] if seen else features
     codes = [fingerprint(_of_video, feature, rate) for feature in features]
 
     def cached(clip: Clip, feature: Feature, code: str, stream: str) -> np.ndarray:
@@ -33,14 +39,16 @@ def clip_views(
         return stage("features", key, lambda: _of_video(feature, clip.mouth(), stream, rate)).result()
 
     def views(clip: Clip) -> Views:
-        if modality != "audio":
-            return [
-                np.hstack([cached(clip, feature, code, stream) for stream in MODALITIES[modality]])
-                for feature, code in zip(features, codes, strict=True)
-            ]
+        video = [
+            np.hstack([cached(clip, feature, code, stream) for stream in seen])
+            for feature, code in zip(features, codes, strict=True)
+            if seen
+        ]
+        if "audio" not in MODALITIES[modality]:
+            return video
         if (cepstra := clip.cepstra(snr)) is None:
             raise RecordingError("it has no sound")
-        return [_checked(feature, cepstra) for feature in features]
+        return video + [_checked(feature, cepstra) for feature in of_sound]
 
     return views
 

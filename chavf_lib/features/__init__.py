@@ -4,17 +4,22 @@ from chavf_lib.features.audio import add_noise, dynamic_mfcc, mfcc
 from chavf_lib.features.cosine import dct, dynamic_dct, zigzag
 from chavf_lib.features.dynamics import HMM_RATE, from_hmm_rate, mean_normalise, to_hmm_rate, with_deltas
 from chavf_lib.features.lbp import lbp_top
+from chavf_lib.features.regions import dct_2d, dwt_2d, pixels, region
 
 __all__ = [
     "HMM_RATE",
     "add_noise",
     "dct",
+    "dct_2d",
+    "dwt_2d",
     "dynamic_dct",
     "dynamic_mfcc",
     "from_hmm_rate",
     "lbp_top",
     "mean_normalise",
     "mfcc",
+    "pixels",
+    "region",
     "to_hmm_rate",
     "with_deltas",
     "zigzag",

@@ -57,7 +57,7 @@ def viterbi(graph: Graph, scores: np.ndarray) -> Alignment:
     """The best path through a graph, given (T, len(graph.states)) float32 log emission scores."""
     score, stayed, arrived = sweep(graph, scores, best_only=True)
     path, entered = kernels.trace_back(graph.network, stayed, arrived)
-    starts = np.flatnonzero(entered >= 0).tolist()
+    starts = [t for t in np.flatnonzero(entered >= 0).tolist() if graph.units[entered[t]]]
     ends = [*starts[1:], len(path)]
     segments = [Segment(a, b, graph.units[entered[a]]) for a, b in zip(starts, ends, strict=True)]
     return Alignment(score, graph.states[graph.network.column[path]], segments)

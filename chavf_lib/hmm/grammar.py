@@ -12,6 +12,7 @@ from chavf_lib.hmm.kernels import Network
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
 
 Link = tuple[int, int, str]
+Chain = tuple[int, int, str, tuple[int, ...]]  # a link and its states; unit "" goes on with the unit before
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,24 @@ def expand(hmms: HmmSet, grammar: Grammar, penalty: float = 0.0) -> Graph:
         raise ChavfError("no word of the grammar has an HMM")
     between = {source for source, _, _ in links} & {target for _, target, _ in links}
     fillers = [(j, j, SILENCE) for j in sorted({0, grammar.end})] + [(j, j, PAUSE) for j in sorted(between)]
-    weights = np.full(len(links), -float(penalty))
     links += [link for link in fillers if link[2] in hmms.units]
+    return connect(hmms, [(*link, hmms.units[link[2]]) for link in links], grammar.end, penalty)
 
-    sources, targets, units = zip(*links, strict=True)
-    nodes = np.concatenate([hmms.units[unit] for unit in units])
+
+def connect(hmms: HmmSet, chains: Sequence[Chain], end: int, penalty: float) -> Graph:
+    """The graph whose paths follow the chains from junction 0 to junction `end`."""
+    sources, targets, units, members = zip(*chains, strict=True)
+    nodes = np.array([state for chain in members for state in chain])
     states, column = np.unique(nodes, return_inverse=True)
     network = Network(
-        first=np.cumsum([0, *(len(hmms.units[unit]) for unit in units)]),
+        first=np.cumsum([0, *map(len, members)]),
         source=np.array(sources),
         target=np.array(targets),
-        weight=np.concatenate([weights, np.zeros(len(links) - len(weights))]),
+        weight=np.array([0.0 if unit in ("", SILENCE, PAUSE) else -penalty for unit in units], float),
         column=column,
         log_stay=np.log(hmms.stay[nodes]),
         log_leave=np.log1p(-hmms.stay[nodes]),
-        end=grammar.end,
+        end=end,
     )
     return Graph(network, list(units), states)
 

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from chavf_lib.hmm.decoding import Alignment, Segment, TooShortError, align
+from chavf_lib.hmm.lexicon import Lexicon
 from chavf_lib.hmm.model import SILENCE, HmmSet, Units, word_units
 from chavf_lib.hmm.training import Tracks, Transcripts, from_labels, train
 
@@ -33,7 +34,7 @@ def label_states(
     transcripts: Transcripts,
     activities: Tracks,
     *,
-    states: int | None = None,
+    states: int | Lexicon | None = None,
     passes: int = 4,
 ) -> Labelling:
     """Train word HMMs from nothing, and align the utterances with them.
@@ -42,13 +43,18 @@ def label_states(
     ----------
     tracks : (T, D) features at 100 frames a second
     activities : (T,) for each track, high during speech: loudness, or lip motion
-    states : of every word; by default each word's length in a first alignment decides
+    states : of every word; by default each word's length in a first alignment decides. With a
+        `Lexicon`, words are made of monophones
     """
     segments = [
         _even_split(words, *speech_span(a), len(a)) for words, a in zip(transcripts, activities, strict=True)
     ]
     for size in (None, states):
-        units = word_units({word: size or fitting for word, fitting in _sizes(segments).items()})
+        fitting = _sizes(segments)
+        if isinstance(states, Lexicon):
+            units = states.units(fitting)
+        else:
+            units = word_units(dict.fromkeys(fitting, size) if isinstance(size, int) else fitting)
         start = from_labels(units, tracks, [_spread_states(units, parts) for parts in segments])
         hmms = train(start, tracks, transcripts, passes=passes).hmms
         alignments: list[Alignment | None] = [None] * len(tracks)

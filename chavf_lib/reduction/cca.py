@@ -2,12 +2,13 @@
 
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cholesky, solve_triangular, svd
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.projection import Projection, signs
+from chavf_lib.reduction.projection import Projection, ridge, signs
 
 
 class CCA(Projection):
@@ -22,7 +23,6 @@ class CCA(Projection):
 
     Examples
     --------
-    >>> import numpy as np
     >>> X = np.random.default_rng(0).random((50, 6))
     >>> CCA(k=2).fit_transform(X, np.arange(50) % 2).shape
     (50, 4)
@@ -41,6 +41,7 @@ class CCA(Projection):
         a, b = slice(split), slice(split, None)
         self.mean_ = features.mean(axis=0, dtype=float)
         total, varies = self._covariance(features)
+        total[np.diag_indices(size)] += ridge(total, varies)
         roots = cholesky(total[a, a], lower=True), cholesky(total[b, b], lower=True)
         cross = solve_triangular(roots[0], solve_triangular(roots[1], total[b, a], lower=True).T, lower=True)
         left, correlations, right = svd(cross, full_matrices=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.blas import dsyrk
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from chavf_lib.reduction.supervised import Supervised
@@ -41,14 +42,21 @@ class Projection(ClassNamePrefixFeaturesOutMixin, Supervised):
             yield rows, features[rows] - self.mean_
 
     def _covariance(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The covariance, made invertible, and which columns vary."""
-        total = np.zeros((len(self.mean_), len(self.mean_)))
+        """The lower triangle of the covariance, and which columns vary."""
+        total = np.zeros((len(self.mean_), len(self.mean_)), order="F")
         for _, centred in self._centred(features):
-            total += centred.T @ centred
-        total /= len(features)
-        varies = features.min(axis=0) < features.max(axis=0)
-        total[np.diag_indices_from(total)] += np.where(varies, _RIDGE * np.diag(total), 1)
-        return total, varies
+            add_scatter(total, centred, 1 / len(features))
+        return total, features.min(axis=0) < features.max(axis=0)
+
+
+def add_scatter(lower: np.ndarray, rows: np.ndarray, weight: float) -> None:
+    """Add `weight * rows.T @ rows` to a lower triangle in Fortran order, without a copy of it."""
+    dsyrk(weight, rows.T, 1, lower, lower=True, overwrite_c=True)
+
+
+def ridge(total: np.ndarray, varies: np.ndarray) -> np.ndarray:
+    """What the diagonal of a covariance needs to make it invertible."""
+    return np.where(varies, _RIDGE * np.diag(total), 1)
 
 
 def signs(directions: np.ndarray) -> np.ndarray:

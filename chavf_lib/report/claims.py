@@ -75,6 +75,12 @@ CLAIMS = {
     "12a": Claim("Audio + video is at most 3 points under the better stream, at every SNR", -3),
     "12b": Claim("Audio + video beats both streams at 20 and 10 dB"),
     "12c": Claim("At 10 dB, audio + CHAVF beats audio + gray DCT"),
+    "13a": Claim("Phones, by triphones: DCT beats DWT"),
+    "13b": Claim("Phones, by monophones: DCT beats DWT"),
+    "14a": Claim("Phones, by triphones: a whole region beats its high-energy coefficients"),
+    "14b": Claim("Phones, by monophones: a whole region beats its high-energy coefficients"),
+    "15a": Claim("Phones, by triphones: the better of R2 and R3 beats the lowest frequencies, R1"),
+    "15b": Claim("Phones, by monophones: the better of R2 and R3 beats the lowest frequencies, R1"),
 }
 
 
@@ -107,7 +113,8 @@ def scorecard(measurements: pd.DataFrame | None = None, parts: Sequence[str] | N
     notes = [
         "Under each verdict is the paired difference with its 95% interval, in points of accuracy unless a "
         "unit is given; where several must hold, the weakest. Claims 8 to 12 use gray alone on a corpus "
-        "without depth. Intervals are not corrected for the number of claims.",
+        "without depth. Claims 13 to 15 are Ahmad et al.'s, and are measured on the first fold(s) only. "
+        "Intervals are not corrected for the number of claims.",
         *(f"Recorded on {line}" for line in settings(real)),
     ]
     body = "".join(f"<tr>{line}</tr>" for line in lines[1:])

@@ -13,7 +13,7 @@ from chavf_lib.report.provenance import revision
 from chavf_lib.report.recorded import COLUMNS, measured, write_csv
 from chavf_lib.report.runner import reproduce
 
-MEASURING = ("04", "05", "06", "07", "08", "09")  # the notebooks that measure something
+MEASURING = ("04", "05", "06", "07", "08", "09", "10")  # the notebooks that measure something
 
 
 def record(out: Path, corpora: Sequence[str], parameters: dict[str, object]) -> Iterator[Path]:

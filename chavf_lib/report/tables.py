@@ -26,6 +26,9 @@ LAYOUTS = {
     "sui_table8": Layout("video feature", "SNR", "weight", 2),
     "sui_fig6_table": Layout("modality", "components", "bits", 3),
     "sui_fig10_table": Layout("SNR", "streams"),
+    "ahmad_context_table": Layout("stream", "HMMs"),
+    "ahmad_fig5_table": Layout("transform and HMMs", "coefficients"),
+    "ahmad_noise_table": Layout("SNR", "streams"),
 }
 
 

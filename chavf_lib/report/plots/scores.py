@@ -40,16 +40,18 @@ def curves(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def against_noise(rows: pd.DataFrame, panels: Mapping[str, list[str]]) -> Figure:
+def against_noise(rows: pd.DataFrame, panels: Mapping[str, list[str]], quantity: str = ACCURACY) -> Figure:
     """Accuracy against SNR, with a panel for each list of row names."""
-    figure, axes = plt.subplots(1, len(panels), figsize=(WIDTH, 4.4), sharey=True, squeeze=False)
+    figure, axes = plt.subplots(
+        1, len(panels), figsize=(WIDTH / 2 * len(panels), 4.4), sharey=True, squeeze=False
+    )
     for axis, (title, names) in zip(axes[0], panels.items(), strict=True):
         for style, name in enumerate(names):
             curve = rows[rows["row"] == name]
             _curve(axis, curve["group"], curve, style, name)
         axis.set(title=title, xlabel="signal-to-noise ratio")
         axis.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2))
-    axes[0, 0].set_ylabel(ACCURACY)
+    axes[0, 0].set_ylabel(quantity)
     return figure
 
 

@@ -73,9 +73,10 @@ class Lesson:
         figure.savefig(full, dpi=96)
         plt.close(figure)
         # A palette makes the picture a third of the size, which keeps notebooks quick to open.
-        Image.open(full).convert("RGB").quantize(80, dither=Image.Dither.NONE).save(
-            light, "png", optimize=True
-        )
+        # Photographs need the smaller one; in a chart it would change the colours of thin lines.
+        colours = 80 if any(axis.images for axis in figure.axes) else 256
+        small = Image.open(full).convert("RGB").quantize(colours, dither=Image.Dither.NONE)
+        small.save(light, "png", optimize=True)
         self._show({"image/png": light.getvalue()}, name, caption, alt or caption)
 
     def animation(self, frames: np.ndarray, rate: float, caption: str, *, alt: str = "") -> None:

@@ -59,7 +59,7 @@ def regions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.ndarray]
         parts = np.array([np.tensordot(transform(line), kept, ((1, 2), (1, 2))) for line in impulses])
         for place in range(4):
             share = np.sum(kept[place] ** 2) / np.sum(coefficients**2)
-            title = f"{name} R{place + 1}: {share:.3%}"
+            title = f"{name} R{place + 1}: {100 * share:.3g}%"
             picture(figure.add_subplot(grid[row, 1 + place]), parts[..., place], title)
             chart.text((place + 0.5) * side, (place + 0.5) * side, f"R{place + 1}", ha="center", va="center")
     return figure
@@ -77,7 +77,7 @@ def bars(rows: pd.DataFrame) -> Figure:
         axis.plot(places, plain["value"], "D", ms=4, mfc="white", mec="black", label=label)
     axis.set_xticks(range(len(tied)), tied["row"].str.replace(" ", "\n"))
     axis.set_ylabel(ACCURACY)
-    figure.legend(loc="outside upper center", ncols=3, reverse=True)
+    figure.legend(loc="outside upper center", ncols=3)
     return figure
 
 

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.experiments import AUDIO, PROFILES, RECIPES, Experiment
+from chavf_lib.experiments import AUDIO, PROFILES, RECIPES, Experiment, PhoneExperiment, Phones
+from chavf_lib.experiments.phones import HEARD_PHONES
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,27 @@ def accuracy(experiment, recipe):
 )
 def test_one_fold_of_grid(recipe, least, grid):
     assert accuracy(grid, recipe) >= least
+
+
+def test_shuffled_transcripts_do_not_beat_chance_on_grid(grid):
+    utterances = grid.corpus.utterances[::4]
+    order = np.random.default_rng(0).permutation(len(utterances))
+    shuffled = [replace(u, words=utterances[i].words) for u, i in zip(utterances, order, strict=True)]
+    [result] = Experiment(replace(grid.corpus, utterances=shuffled), grid.profile).evaluate(["chavf"])
+    assert result.accuracy.low < 100 * np.mean([1 / 4, 1 / 4, 1 / 4, 1 / 25, 1 / 10, 1 / 4])
+
+
+def test_phones_align_grids_words_and_triphones_beat_monophones(grid, real_root):
+    corpus = load_corpus("grid", real_root("grid"))
+    phones = PhoneExperiment(Experiment(replace(corpus, utterances=corpus.utterances[::4]), grid.profile))
+    [fold], gaps = phones.folds, []
+    for clip, found in zip(fold.train, phones.labels(fold).alignments, strict=True):
+        if times := clip.utterance.word_times:
+            gaps.append(np.abs(np.array([segment[:2] for segment in found.word_segments]) / 100 - times))
+    if gaps:
+        assert np.median(gaps) <= 0.04 and np.percentile(gaps, 90) <= 0.2
+    tied, plain = phones.evaluate([replace(HEARD_PHONES, recogniser=Phones(t)) for t in (True, False)])
+    assert tied.gain_over(plain).low > 0
 
 
 @pytest.mark.parametrize(("modality", "least"), [("gray", 90), ("both", 90), ("depth", 85)])

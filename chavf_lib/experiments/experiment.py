@@ -82,11 +82,15 @@ class Experiment:
         """The usable clips and the rejected recordings. The first use reads the corpus into the cache."""
         return prepare(self.corpus, jobs=self.jobs)
 
+    @property
+    def fold_numbers(self) -> list[int]:
+        """Each utterance's fold. They are drawn before any file is read, so a bad one moves no other."""
+        return assign_folds(self.corpus.utterances, self.protocol, self._fold_count)
+
     @cached_property
     def folds(self) -> list[Fold]:
-        """The folds that are run. They are drawn before any file is read, so a bad one moves no other."""
-        numbers = assign_folds(self.corpus.utterances, self.protocol, self._fold_count)
-        fold_of = {u.name: number for u, number in zip(self.corpus.utterances, numbers, strict=True)}
+        """The folds that are run."""
+        fold_of = {u.name: n for u, n in zip(self.corpus.utterances, self.fold_numbers, strict=True)}
         clips = [(clip, fold_of[clip.utterance.name]) for clip in self.prepared.clips]
         folds = [
             Fold([clip for clip, n in clips if n != number], [clip for clip, n in clips if n == number])

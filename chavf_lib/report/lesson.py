@@ -27,6 +27,8 @@ class Lesson:
     Whatever has a `name`, such as "sui_fig5", is saved under that name; the rest is only shown.
     """
 
+    colours = 256  # in the palette of a figure as it is shown; its files have all of them
+
     def __init__(
         self,
         number: str,
@@ -73,9 +75,7 @@ class Lesson:
         figure.savefig(full, dpi=96)
         plt.close(figure)
         # A palette makes the picture a third of the size, which keeps notebooks quick to open.
-        # Photographs need the smaller one; in a chart it would change the colours of thin lines.
-        colours = 80 if any(axis.images for axis in figure.axes) else 256
-        small = Image.open(full).convert("RGB").quantize(colours, dither=Image.Dither.NONE)
+        small = Image.open(full).convert("RGB").quantize(self.colours, dither=Image.Dither.NONE)
         small.save(light, "png", optimize=True)
         self._show({"image/png": light.getvalue()}, name, caption, alt or caption)
 

@@ -14,6 +14,7 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.experiments import open_experiment
 from chavf_lib.locations import shipped
 from chavf_lib.report import ledger
+from chavf_lib.report.cost import cost
 from chavf_lib.report.course import Notebook, choose, course
 from chavf_lib.report.execution import execute
 from chavf_lib.report.provenance import provenance
@@ -36,7 +37,10 @@ def reproduce(
     out, lessons = Path(out).expanduser().absolute(), course(notebooks or shipped("notebooks"))
     chosen = choose(lessons, only)
     settings = _settings(parameters, chosen)
-    head = provenance(open_experiment(**settings).corpus, settings)
+    experiment = open_experiment(**settings)
+    if experiment.profile.name == "paper":
+        print(cost(experiment, [notebook.number for notebook in chosen]), file=sys.stderr)
+    head = provenance(experiment.corpus, settings)
     ledger.begin(out, head, lessons, chosen)
     try:
         index = write_index(out, lessons, chosen)

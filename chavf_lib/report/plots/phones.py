@@ -59,7 +59,7 @@ def regions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.ndarray]
         parts = np.array([np.tensordot(transform(line), kept, ((1, 2), (1, 2))) for line in impulses])
         for place in range(4):
             share = np.sum(kept[place] ** 2) / np.sum(coefficients**2)
-            title = f"{name} R{place + 1}: {100 * share:.3g}%"
+            title = f"{name} R{place + 1}: {10 * np.log10(share + 1e-15):z.0f} dB"
             picture(figure.add_subplot(grid[row, 1 + place]), parts[..., place], title)
             chart.text((place + 0.5) * side, (place + 0.5) * side, f"R{place + 1}", ha="center", va="center")
     return figure

@@ -1,6 +1,7 @@
 """Where things are on disk, and how files get there whole."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,5 +34,17 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(draft)):  # a full disk names no file
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_for(folder: Path) -> Iterator[Path]:
+    """A hidden, temporary folder on the disk where `folder` will be, so that one rename can make that."""
+    nearest = next(parent for parent in folder.absolute().parents if parent.is_dir())
+    with tempfile.TemporaryDirectory(prefix=".chavf-", dir=nearest) as scratch:
+        yield Path(scratch)

@@ -11,9 +11,11 @@ from av.video.reformatter import VideoReformatter
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import SAMPLE_RATE
+from chavf_lib.mouth.containers import share_present
 
 MAX_SECONDS = 60
 MAX_PIXELS = 4096 * 4096
+LEAST_KEPT = 0.9  # share of a video that was cut short
 
 
 @contextmanager
@@ -36,7 +38,7 @@ class VideoFile:
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
-        self.damaged = 0
+        self.damaged, self._present = 0, 1.0
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
         to_gray = VideoReformatter()
@@ -53,7 +55,8 @@ class VideoFile:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
+        patched = (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
+        return patched + (("the end of the file is missing",) if self._present < 1 else ())
 
     def start(self) -> float:
         """The first frame's time stamp, which is not always the start that the file declares."""
@@ -69,6 +72,9 @@ class VideoFile:
                 raise RecordingError("its video codec is unknown")
             if stream.width * stream.height > MAX_PIXELS:
                 raise RecordingError(f"its frames are larger than the limit of {MAX_PIXELS:,} pixels")
+            self._present = share_present(self.path)
+            if self._present < LEAST_KEPT:
+                raise RecordingError(f"it is cut short: only {self._present:.0%} of its bytes are there")
             stream.codec_context.thread_count = 1
             period = 1 / float(stream.guessed_rate or 25)
             time = -period
@@ -83,7 +89,7 @@ class VideoFile:
                     time = time + period if frame.pts is None else frame.time
                     yield frame, time
             promised = float((stream.duration or 0) * (stream.time_base or 0))
-            if self.damaged and time - _start(stream) < 0.9 * promised - period:
+            if self.damaged and time - _start(stream) < LEAST_KEPT * promised - period:
                 raise RecordingError(f"it is cut short: {max(time, 0):.1f} of {promised:.1f} s can be read")
 
 

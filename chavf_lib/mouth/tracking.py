@@ -19,6 +19,7 @@ FACE = 128  # pixels across the face in a window
 WINDOW = 224  # pixels across a window
 DETECT_EVERY = 0.3  # seconds
 LEAST_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
+LARGER = 1.2  # times the size of a face, from which another counts as nearer
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +50,21 @@ class Track:
 
 
 def track_face(frames: Frames) -> Track:
-    """Follow the largest face through (seconds, image) pairs, which are looped over twice.
+    """Follow the largest face through (seconds, image) pairs, which are looped over more than once.
 
     Only a small window of each frame is kept, so memory does not grow with the frame size.
     """
-    face = _first_face(frames)
+    track, nearer = _follow(frames, _first_face(frames))
+    # The first face to be seen was in the background if a larger one is often seen beside it.
+    return track if nearer is None else _follow(frames, nearer[1], since=nearer[0])[0]
+
+
+def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tuple[float, Face] | None]:
+    """The track of a face that is there from `since` on; and when a nearer face appears, if one stays."""
     side = round(face.size * WINDOW / FACE)
     zoom = WINDOW / side
     times, windows, corners, boxes = [], [], [], {}
-    due, centre = 0.0, np.array(face[:2])
+    due, centre, rivals = since, np.array(face[:2]), []
     for index, (time, image) in enumerate(frames):
         corner, window = _cut(image, centre, side)
         if time >= due:
@@ -69,6 +76,7 @@ def track_face(frames: Frames) -> Track:
             if found is not None:
                 boxes[index] = found
                 centre = corner + np.array(found[:2]) / zoom
+            rivals.append((time, _larger_face(image, centre, face.size)))
         times.append(time)
         windows.append(window)
         corners.append(corner)
@@ -79,7 +87,14 @@ def track_face(frames: Frames) -> Track:
     origins = np.array(corners, dtype=float)
     centres, seen = _steady_centres(np.array(times), windows, origins * zoom, boxes)
     size = float(np.median([box.size for box in boxes.values()]))
-    return Track(np.array(times), windows, origins, zoom, centres, size, seen)
+    nearer = [(time, rival) for time, rival in rivals if rival]
+    stays = len(nearer) > max(1, len(rivals) / 3)
+    return Track(np.array(times), windows, origins, zoom, centres, size, seen), nearer[0] if stays else None
+
+
+def _larger_face(image: np.ndarray, centre: np.ndarray, size: float) -> Face | None:
+    face = detect_face(image, sizes=(LARGER * size, min(image.shape)))
+    return face if face and np.linalg.norm(face[:2] - centre) > face.size / 2 else None
 
 
 def _first_face(frames: Frames) -> Face:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from scipy.io import loadmat
 
+from chavf_lib.corpora.recordings.faces import FaceImages
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
 from chavf_lib.mouth.depth.files import read_image
@@ -42,8 +43,7 @@ class MouthImages(Precropped):
     times: tuple[float, ...]
 
     def frames(self) -> Frames:
-        images = [read_image(path, cv2.IMREAD_GRAYSCALE) for path in self.paths]
-        return list(zip(self.times, images, strict=True))
+        return FaceImages(self.paths, self.times, None).frames()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from chavf_lib.mouth.depth.cameras import Box, Camera, RgbdRig, StereoRig
 from chavf_lib.mouth.depth.frames import Frame
 from chavf_lib.mouth.depth.registration import register_depth
 from chavf_lib.mouth.depth.stereo import stereo_depth
-from chavf_lib.mouth.media import VideoFile
+from chavf_lib.mouth.media import MAX_PIXELS, VideoFile
 
 
 class RgbdFiles:
@@ -99,4 +99,6 @@ def read_image(path: Path, flags: int) -> np.ndarray:
         image = None
     if image is None:
         raise RecordingError(f"{path.name} cannot be read as an image")
+    if image.shape[0] * image.shape[1] > MAX_PIXELS:
+        raise RecordingError(f"{path.name} is larger than the limit of {MAX_PIXELS:,} pixels")
     return image

@@ -11,9 +11,9 @@ from chavf_lib.experiments.svm import COST, PhraseSvm, pool
 from chavf_lib.features import mean_normalise
 
 
-def noisy_tracks(count=120):
-    rng, labels = np.random.default_rng(0), np.arange(count) % 3
-    means = rng.normal(size=(3, 5))[labels] + rng.normal(size=(count, 5))
+def noisy_tracks(count=120, classes=3):
+    rng, labels = np.random.default_rng(0), np.arange(count) % classes
+    means = rng.normal(size=(classes, 5))[labels] + rng.normal(size=(count, 5))
     return [mean + rng.normal(size=(rng.integers(4, 20), 5)) for mean in means], list(map(str, labels))
 
 
@@ -25,8 +25,9 @@ def test_pooling_averages_equal_stretches_of_time(frames, segments):
     np.testing.assert_allclose(pool(track, segments), expected.ravel())
 
 
-def test_the_svm_agrees_with_sklearns_polynomial_kernel():
-    tracks, labels = noisy_tracks()
+@pytest.mark.parametrize("classes", [2, 3, 7])
+def test_the_svm_agrees_with_sklearns_polynomial_kernel(classes):
+    tracks, labels = noisy_tracks(classes=classes)
     ours, pools = PhraseSvm(tracks[:60], labels[:60], 2), [pool(track, 2) for track in tracks]
     theirs = make_pipeline(StandardScaler(), SVC(C=COST, kernel="poly", degree=2, coef0=1, gamma="auto"))
     expected = theirs.fit(pools[:60], labels[:60]).predict(pools[60:])
@@ -43,7 +44,7 @@ def test_the_rounding_that_they_leave_is_not_scaled_up_into_noise():
     tracks, labels = noisy_tracks()
     padded = [np.hstack([track, mean_normalise(100 * track), np.ones_like(track)]) for track in tracks]
     svm = PhraseSvm(padded, labels, 1)
-    assert svm._known[:, :5].all() and not svm._known[:, 5:].any()
+    assert svm.vectors[:, :5].all() and not svm.vectors[:, 5:].any()
 
 
 def test_one_class_is_refused():

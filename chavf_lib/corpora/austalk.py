@@ -7,6 +7,7 @@ from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.corpora.recordings.depth import StereoVideo
 from chavf_lib.corpora.sheets import read_sheet
 from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
+from chavf_lib.corpora.typed import words_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import Grammar
 
@@ -50,7 +51,7 @@ def read(request: Request) -> Listing:
 def _transcripts(path: Path) -> dict[str, tuple[str, ...]]:
     listed: dict[str, tuple[str, ...]] = {}
     for line, (item, text) in read_sheet(path, ["item", "text"]):
-        words = tuple(re.findall(r"\w+", text.lower()))
+        words = words_of(text)
         if not re.fullmatch(ITEM, item):
             raise ChavfError(f"{path}, line {line}: {item!r} is not an item such as 1_1216_1_5_001")
         if not words or set(words) - set(DIGITS):

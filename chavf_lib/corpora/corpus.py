@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -58,14 +58,20 @@ class Request(NamedTuple):
     icp: bool = True
     calibration: StereoRig | None = None
     transcripts: Path | None = None
+    part_chosen: bool = False  # by the user, and not as the next to try
 
 
 class Listing(NamedTuple):
-    """What it answers. `rejected` gives the reason for each file that was left out."""
+    """What it answers. `rejected` gives the reason for each file that was left out.
+
+    Where only the files can tell, it gives the `part` that they are, and `facts` in place of the manifest's.
+    """
 
     utterances: list[Utterance]
     grammar: Grammar
     rejected: Mapping[str, str] = {}
+    part: str | None = None
+    facts: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """From a corpus's name to its utterances."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -42,19 +43,17 @@ def load_corpus(
     entry = manifest()[one_of("corpus", name, manifest())]
     if entry.simulated and root is not None:
         raise ChavfError(f"the simulated corpus has no folder: name the corpus that {root} holds")
-    folder = data_folder() / name if root is None else Path(root).expanduser().absolute()
-    if root is not None and (folder / name).is_dir():  # a folder of corpora, whose files may look alike
-        folder /= name
+    folder = corpus_folder(name, root)
     if unknown := sorted(set(settings) - set(entry.settings)):
         raise ChavfError(f"the corpus {name} has no setting {unknown[0]}")
     parts = [one_of(f"the part of {name}", part, entry.parts)] if part else list(entry.parts)
     module = import_module(f"chavf_lib.corpora.{name.replace('-', '_')}")
     reasons: dict[str, str] = {}
-    for part in parts:
-        utterances, grammar, rejected = module.read(Request(folder, part, simulated_speakers, **settings))
-        if utterances:
+    for tried in parts:
+        found = module.read(Request(folder, tried, simulated_speakers, part_chosen=bool(part), **settings))
+        if utterances := found.utterances:
             break
-        reasons |= rejected
+        reasons |= found.rejected
     else:
         hint = next((f"{file}: {reason}" for file, reason in reasons.items()), entry.how_to_get)
         raise ChavfError(f"{folder} holds no usable {' or '.join(parts)} of {entry.title}. {hint}")
@@ -62,4 +61,13 @@ def load_corpus(
         present = sorted({utterance.speaker for utterance in utterances})
         wanted = {one_of("a speaker", speaker, present) for speaker in speakers}
         utterances = [utterance for utterance in utterances if utterance.speaker in wanted]
-    return Corpus(entry, part, utterances, grammar, rejected, lexicon, boxes)
+    entry = replace(entry, **found.facts)
+    return Corpus(entry, found.part or tried, utterances, found.grammar, found.rejected, lexicon, boxes)
+
+
+def corpus_folder(name: str, root: Path | str | None = None) -> Path:
+    """Where a corpus lies. A `root` may be a folder of corpora, whose files may look alike."""
+    if root is None:
+        return data_folder() / name
+    folder = Path(root).expanduser().absolute()
+    return folder / name if (folder / name).is_dir() and not (folder / "corpus.csv").exists() else folder

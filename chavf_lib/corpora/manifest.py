@@ -20,11 +20,14 @@ class Entry:
     crop_width: float
     licence: str
     citation: str
+    source: str
+    size: str
+    tests: str
     simulated: bool = False
     settings: list[str] = field(default_factory=list)
     how_to_get: str = ""
-    md5: dict[str, str] = field(default_factory=dict)
-    sha256: dict[str, str] = field(default_factory=dict)
+    download: str = ""
+    archives: dict[str, str] = field(default_factory=dict)
 
 
 @cache

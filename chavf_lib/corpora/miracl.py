@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from chavf_lib.corpora.clip_files import pair_images
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.corpora.recordings.depth import KinectImages
-from chavf_lib.errors import ChavfError
+from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.hmm import Grammar
 from chavf_lib.mouth.depth import Camera, RgbdRig
 
@@ -20,7 +21,6 @@ _CLASSES = {
 CLASSES = {part: names.split(", ") for part, names in _CLASSES.items()}
 RATE = 15
 SIZE = (640, 480)
-MOST_UNPAIRED = 0.25  # share of an utterance's frames
 TITLE = r"[^\W\d]{2}"  # two letters in a row, which no number has
 
 
@@ -59,13 +59,10 @@ def read(request: Request) -> Listing:
     utterances, rig_of = [], cache(read_calibration)
     calibrations = [path for path in files_under(request.root) if path.name.lower() == "calib.txt"]
     for name, speaker, words, repetition, colour, depth in takes:
-        paired, unpaired = sorted(colour.keys() & depth.keys()), sorted(colour.keys() ^ depth.keys())
-        notes = tuple(
-            f"{len(colour)} colour and {len(depth)} depth images: {(colour | depth)[n].name} has no partner"
-            for n in unpaired[:1]
-        )
-        if len(unpaired) > MOST_UNPAIRED * len(colour | depth):
-            rejected[name] = notes[0]
+        try:
+            paired, notes = pair_images(colour, depth)
+        except RecordingError as error:
+            rejected[name] = str(error)
             continue
         file = _calibration_for(request.root / name, calibrations, request.root)
         paths = tuple(colour[n] for n in paired), tuple(depth[n] for n in paired)

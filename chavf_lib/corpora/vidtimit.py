@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.corpora.recordings.faces import FaceImages
+from chavf_lib.corpora.typed import words_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import Grammar
 
@@ -41,9 +42,9 @@ def read(request: Request) -> Listing:
 
 
 def _prompts(path: Path) -> dict[str, tuple[str, ...]]:
-    """From lines such as `Text of the sentence. (sx3)`. A hyphen parts words; an inner apostrophe stays."""
-    lines = path.read_text("utf-8-sig", errors="replace").lower().replace("\u2019", "'")
+    """From lines such as `Text of the sentence. (sx3)`."""
+    lines = path.read_text("utf-8-sig", errors="replace").lower()
     found = re.findall(rf"^(?!\s*;)(.*\w.*)\(({SENTENCE})\)\s*$", lines, re.M)
     if not found:
         raise ChavfError(f"{path} has no line such as 'Text of the sentence. (sx3)', in UTF-8")
-    return {name: tuple(re.findall(r"\w+(?:'\w+)*", text)) for text, name in found}
+    return {name: words_of(text) for text, name in found}

@@ -11,8 +11,10 @@ from chavf_lib.corpora import Corpus, Recording, Utterance
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments.cache import Stage, results, stage
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.features import add_noise, mfcc
+from chavf_lib.features import HMM_RATE, add_noise, mfcc
 from chavf_lib.mouth import SAMPLE_RATE, Mouth
+
+SLACK = 0.5  # seconds by which any sound may be longer or shorter than its video
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Clip:
 
     def cepstra(self, snr: float | None = None) -> np.ndarray | None:
         """(T, 13) MFCCs, after adding white noise at `snr` decibels."""
-        return _cepstra(self.utterance.recording, self.key, snr).result()
+        return _cepstra(self.utterance.recording, self.key, snr).result() if self.heard else None
 
 
 def identities(clips: Sequence[Clip]) -> str:
@@ -55,6 +57,15 @@ class Prepared(NamedTuple):
 
 
 def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
+    """`survey` a corpus that must have something usable."""
+    prepared = survey(corpus, jobs=jobs)
+    if not prepared.clips:
+        name, reason = next(iter(prepared.rejected.items()))
+        raise ChavfError(f"none of the {len(prepared.rejected)} recordings can be used; {name}: {reason}")
+    return prepared
+
+
+def survey(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
     """Crop every mouth and take the MFCCs of every sound. A bad recording is set aside, with its reason."""
     rejected = dict(corpus.rejected)
     unique: dict[str, Utterance] = {}
@@ -80,9 +91,6 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
             rejected[utterance.name] = found
         else:
             clips.append(Clip(utterance, key, *found))
-    if not clips:
-        name, reason = next(iter(rejected.items()))
-        raise ChavfError(f"none of the {len(rejected)} recordings can be used; {name}: {reason}")
     return Prepared(clips, rejected)
 
 
@@ -90,10 +98,28 @@ def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...], boo
     """A recording's frame rate, notes and whether it has sound; or why it cannot be used."""
     try:
         mouth = _mouth(recording, key).result()
-        heard = _cepstra(recording, key).result() is not None
     except RecordingError as error:
         return str(error)
-    return mouth.rate, mouth.notes, heard
+    try:
+        cepstra = in_step(_cepstra(recording, key).result(), mouth)
+    except RecordingError as error:
+        return mouth.rate, (*mouth.notes, f"its sound is not used: {error}"), False
+    return mouth.rate, mouth.notes, cepstra is not None
+
+
+def in_step(cepstra: np.ndarray | None, mouth: Mouth) -> np.ndarray | None:
+    """The cepstra, unless their length shows that they do not belong to these frames at this rate."""
+    seen = mouth.times[-1] + 1 / mouth.rate
+    if cepstra is not None and abs((heard := len(cepstra) / HMM_RATE) - seen) > max(SLACK, 0.1 * seen):
+        raise RecordingError(f"it lasts {heard:.1f} s, and the video {seen:.1f} s")
+    return cepstra
+
+
+def cepstra_of(recording: Recording, snr: float | None = None) -> np.ndarray | None:
+    sound = recording.audio()
+    if sound is None or len(sound) < 0.1 * SAMPLE_RATE:
+        return None
+    return mfcc(sound if snr is None else add_noise(sound, snr))
 
 
 def _mouth(recording: Recording, key: str) -> Stage[Mouth]:
@@ -101,10 +127,4 @@ def _mouth(recording: Recording, key: str) -> Stage[Mouth]:
 
 
 def _cepstra(recording: Recording, key: str, snr: float | None = None) -> Stage[np.ndarray | None]:
-    def compute() -> np.ndarray | None:
-        sound = recording.audio()
-        if sound is None or len(sound) < 0.1 * SAMPLE_RATE:
-            return None
-        return mfcc(sound if snr is None else add_noise(sound, snr))
-
-    return stage("cepstra", fingerprint(mfcc, key, snr), compute)
+    return stage("cepstra", fingerprint(mfcc, key, snr), partial(cepstra_of, recording, snr))

@@ -29,7 +29,10 @@ def assign_folds(utterances: Sequence[Utterance], protocol: str, folds: int | No
     groups = _groups(utterances, one_of("protocol", protocol, PROTOCOLS))
     distinct = sorted(set(groups))
     if len(distinct) < 2:
-        raise ChavfError(f"folds by {protocol} need at least two {protocol}, and this corpus has only one")
+        only = f" ({distinct[0]}): try --protocol utterances" if protocol == "speakers" else ""
+        raise ChavfError(
+            f"folds by {protocol} need at least two {protocol}, and this corpus has only one{only}"
+        )
     order = np.random.default_rng(SEED).permutation(len(distinct))
     fold_of = {
         group: int(place) % (folds or len(distinct)) for group, place in zip(distinct, order, strict=True)

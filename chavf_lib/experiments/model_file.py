@@ -1,7 +1,8 @@
-"""A lip reader as one file: a zip of NumPy arrays and a JSON header, with no pickle. See docs/commands.md."""
+"""A model as one file: a zip of NumPy arrays and a JSON header, with no pickle. See docs/commands.md."""
 
 import inspect
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -14,9 +15,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments.reader import LipReader, Reader
+from chavf_lib.experiments.hearing import Hearing
+from chavf_lib.experiments.model import Model
+from chavf_lib.experiments.reader import LipReader, PhraseReader, Reader
 from chavf_lib.experiments.recipes import Feature
-from chavf_lib.features import dct, dynamic_dct, lbp_top
+from chavf_lib.experiments.svm import PhraseSvm
+from chavf_lib.features import dct, dynamic_dct, dynamic_mfcc, lbp_top
 from chavf_lib.hmm import Grammar, HmmSet
 from chavf_lib.locations import replacing
 from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector
@@ -25,7 +29,12 @@ VERSION = 1
 HEADER = "chavf.json"
 
 # The names below are the file format: they stay when the code's names change.
-_FEATURES: dict[str, Callable[..., np.ndarray]] = {"dct": dct, "dynamic_dct": dynamic_dct, "lbp_top": lbp_top}
+_FEATURES: dict[str, Callable[..., np.ndarray]] = {
+    "dct": dct,
+    "dynamic_dct": dynamic_dct,
+    "lbp_top": lbp_top,
+    "dynamic_mfcc": dynamic_mfcc,
+}
 _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
     "lda": (LDA, ("mean", "projection")),
     "direct_lda": (DirectLDA, ("mean", "projection")),
@@ -33,7 +42,8 @@ _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
     "select": (MutualInfoSelector, ("order", "relevance")),
 }
 _HMM_ARRAYS = ("stay", "weights", "means", "variances")
-_PLAIN = ("corpus", "crop_width", "rate", "modality", "penalty")
+_PLAIN = ("corpus", "crop_width", "rate", "modality")
+_AUDIO = "audio_"  # before the names of the audio reader's arrays
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -56,17 +66,69 @@ def check_destination(path: Path) -> None:
     raise ChavfError(f"{path} exists and is not a chavf model, so it is left alone: choose another name")
 
 
-def save_reader(reader: Reader, path: Path | str) -> None:
+def save_model(model: Model, path: Path | str) -> None:
     """Write a model file. An earlier model there is replaced only when the new one is whole."""
     check_destination(Path(path))
-    if not isinstance(reader, LipReader) or reader.modality == "audio":
-        raise ChavfError("a model file can hold only HMMs that read video")
-    arrays = {name: getattr(reader.hmms, name) for name in _HMM_ARRAYS}
+    if model.reader.modality == "audio":
+        raise ChavfError("a model file must hold a reader of video")
+    arrays: dict[str, np.ndarray] = {}
+    header = {"version": VERSION, "cropped": model.cropped, **_describe(model.reader, arrays, "")}
+    if hearing := model.hearing:
+        curve = {"contrasts": hearing.contrasts, "weights": hearing.weights}
+        header["audio"] = curve | _describe(hearing.reader, arrays, _AUDIO)
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=np.generic.item))
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
+        file.flush()
+        os.fsync(file)  # some disks report only now that they are full
+
+
+def load_model(path: Path | str) -> Model:
+    """Read a model file written by this or any earlier release."""
+    with Path(path).open("rb") as file:
+        try:
+            if zipfile.ZipFile(file).testzip():  # NumPy may stop reading before a member's checksum
+                raise zipfile.BadZipFile
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                header = json.loads(bytes(archive[HEADER]))
+                if header["version"] <= VERSION:
+                    return Model(_reader(header, archive, ""), header["cropped"], _hearing(header, archive))
+        except _DAMAGE as error:
+            raise ChavfError(f"{path} is damaged, or is not a chavf model") from error
+    raise ChavfError(f"{path} has format {header['version']}, which needs a newer chavf")
+
+
+def save_reader(reader: Reader, path: Path | str) -> None:
+    """Write a model of only this reader, for video of whole faces."""
+    save_model(Model(reader), path)
+
+
+def load_reader(path: Path | str) -> Reader:
+    return load_model(path).reader
+
+
+def _describe(reader: Reader, arrays: dict[str, np.ndarray], prefix: str) -> dict[str, Any]:
+    """A reader's part of the header. Its arrays are added to `arrays`, with `prefix` before their names."""
+    # Exact types, since a subclass would come back as its base, and read differently.
+    if type(reader) is LipReader:
+        arrays |= {prefix + name: getattr(reader.hmms, name) for name in _HMM_ARRAYS}
+        grammar = {"links": reader.grammar.links, "end": reader.grammar.end}
+        recogniser = {"penalty": reader.penalty, "units": dict(reader.hmms.units), "grammar": grammar}
+    elif type(reader) is PhraseReader and type(reader.svm) is PhraseSvm:
+        arrays |= {prefix + name: getattr(reader.svm, name) for name in PhraseSvm.ARRAYS}
+        recogniser = {"svm": {"segments": reader.svm.segments, "classes": reader.svm.classes}}
+    else:
+        raise ChavfError(
+            f"a model file holds word HMMs or an SVM, so it cannot hold a {type(reader).__name__}"
+        )
 
     def describe(step: BaseEstimator) -> dict[str, Any]:
         for kind, (cls, names) in _STEPS.items():
             if type(step) is cls:
-                stored = {name: f"{name}{len(arrays)}" for name in names}
+                stored = {name: f"{prefix}{name}{len(arrays)}" for name in names}
                 arrays.update({key: getattr(step, f"{name}_") for name, key in stored.items()})
                 return {
                     "kind": kind,
@@ -76,36 +138,14 @@ def save_reader(reader: Reader, path: Path | str) -> None:
                 }
         raise ChavfError(f"a model file holds no code, so it cannot hold the step {type(step).__name__}")
 
-    header = {
-        "version": VERSION,
+    return {
         **{name: getattr(reader, name) for name in _PLAIN},
         "features": [_describe_feature(feature) for feature in reader.features],
         "branches": [[describe(step) for step in steps] for steps in reader.cascade.branches],
         "joint": [describe(step) for step in reader.cascade.joint],
-        "units": dict(reader.hmms.units),
-        "grammar": {"links": reader.grammar.links, "end": reader.grammar.end},
         "notes": reader.notes,
+        **recogniser,
     }
-    with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=np.generic.item))
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w") as member:
-                np.save(member, array, allow_pickle=False)
-
-
-def load_reader(path: Path | str) -> LipReader:
-    """Read a model file written by this or any earlier release."""
-    with Path(path).open("rb") as file:
-        try:
-            if zipfile.ZipFile(file).testzip():  # NumPy may stop reading before a member's checksum
-                raise zipfile.BadZipFile
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                header = json.loads(bytes(archive[HEADER]))
-                if header["version"] <= VERSION:
-                    return _reader(header, archive)
-        except _DAMAGE as error:
-            raise ChavfError(f"{path} is damaged, or is not a chavf model") from error
-    raise ChavfError(f"{path} has format {header['version']}, which needs a newer chavf")
 
 
 def _describe_feature(feature: Feature) -> dict[str, Any]:
@@ -118,7 +158,7 @@ def _describe_feature(feature: Feature) -> dict[str, Any]:
     raise ChavfError(f"a model file holds no code, so its features must be among {', '.join(_FEATURES)}")
 
 
-def _reader(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> LipReader:
+def _reader(header: dict[str, Any], arrays: np.lib.npyio.NpzFile, prefix: str) -> Reader:
     def step(stored: dict[str, Any]) -> BaseEstimator:
         cls, names = _STEPS[stored["kind"]]
         fitted = cls(**stored["settings"])
@@ -126,16 +166,29 @@ def _reader(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> LipReader:
         fitted.n_features_in_ = stored["inputs"]
         return fitted
 
-    units = {unit: tuple(states) for unit, states in header["units"].items()}
-    return LipReader(
+    front = {
         **{name: header[name] for name in _PLAIN},
-        features=[
-            partial(_FEATURES[feature["name"]], **feature["settings"]) for feature in header["features"]
-        ],
-        cascade=Cascade(
+        "features": [partial(_FEATURES[one["name"]], **one["settings"]) for one in header["features"]],
+        "cascade": Cascade(
             [list(map(step, steps)) for steps in header["branches"]], list(map(step, header["joint"]))
         ),
-        hmms=HmmSet(units, *(arrays[name] for name in _HMM_ARRAYS)),
+        "notes": tuple(header["notes"]),
+    }
+    if svm := header.get("svm"):
+        stored = {name: arrays[prefix + name] for name in PhraseSvm.ARRAYS}
+        return PhraseReader(**front, svm=PhraseSvm.restored(svm["segments"], svm["classes"], stored))
+    units = {unit: tuple(states) for unit, states in header["units"].items()}
+    return LipReader(
+        **front,
+        hmms=HmmSet(units, *(arrays[prefix + name] for name in _HMM_ARRAYS)),
         grammar=Grammar(tuple(map(tuple, header["grammar"]["links"])), header["grammar"]["end"]),
-        notes=tuple(header["notes"]),
+        penalty=header["penalty"],
     )
+
+
+def _hearing(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> Hearing | None:
+    if (audio := header.get("audio")) is None:
+        return None
+    if not isinstance(reader := _reader(audio, arrays, _AUDIO), LipReader):
+        raise TypeError("audio is read by HMMs")
+    return Hearing(reader, audio["contrasts"], audio["weights"])

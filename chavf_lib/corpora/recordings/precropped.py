@@ -10,7 +10,6 @@ from scipy.io import loadmat
 from chavf_lib.corpora.recordings.faces import FaceImages
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
-from chavf_lib.mouth.depth.files import read_image
 from chavf_lib.mouth.media import VideoFile
 from chavf_lib.mouth.tracking import Frames
 

@@ -1,13 +1,15 @@
 """Simulated takes as files, for trying the readers of real corpora without a real recording."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import cv2
 import numpy as np
+from av.container import OutputContainer
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
@@ -17,18 +19,69 @@ from chavf_lib.corpora.simulator.take import Take
 from chavf_lib.corpora.simulator.track import RATE
 from chavf_lib.mouth.clip import SAMPLE_RATE
 
+MILLISECOND = Fraction(1, 1000)
+LOSSLESS = {"crf": "0", "preset": "ultrafast"}
 
-def write_video(path: Path, images: Iterable[np.ndarray], *, rate: float = RATE) -> None:
-    """Save (H, W) uint8 images of even size as lossless H.264, in a file that must not exist yet."""
+
+class Sound(NamedTuple):
+    """(samples,) or (samples, 2) values in [-1, 1], so many a second, from `start` seconds on."""
+
+    samples: np.ndarray
+    rate: int = SAMPLE_RATE
+    start: float = 0.0
+
+
+def write_video(
+    path: Path,
+    images: Iterable[np.ndarray],
+    *,
+    rate: float = RATE,
+    times: Sequence[float] | None = None,
+    sound: Sound | None = None,
+    rotation: int = 0,
+    codec: str = "libx264",
+    options: Mapping[str, str] = LOSSLESS,
+) -> None:
+    """Save gray or RGB uint8 images of even size in a file that must not exist yet; by default without loss.
+
+    Parameters
+    ----------
+    times : the seconds of each image, for a rate that varies
+    rotation : a tag, as phones write it: players turn the pictures so many degrees anticlockwise
+    """
     pictures = iter(images)
     first = next(pictures)
     with path.open("xb") as file, av.open(file, "w") as container:
-        options = {"crf": "0", "preset": "ultrafast"}
-        stream = container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
-        stream.height, stream.width = first.shape
-        for image in chain([first], pictures):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="gray")))
-        container.mux(stream.encode())
+        stream = container.add_stream(codec, Fraction(rate).limit_denominator(1001), dict(options))
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = first.shape[:2]
+        if rotation:
+            stream.set_display_rotation(rotation)
+        if times is not None:
+            stream.codec_context.time_base = MILLISECOND
+        packets = _encoded(container, sound) if sound else []
+        for index, image in enumerate(chain([first], pictures)):
+            frame = av.VideoFrame.from_ndarray(image, format="gray" if image.ndim == 2 else "rgb24")
+            if times is not None:
+                frame.pts, frame.time_base = round(times[index] / MILLISECOND), MILLISECOND
+            container.mux(stream.encode(frame))
+        container.mux([*stream.encode(), *packets])
+
+
+def _encoded(container: OutputContainer, sound: Sound) -> list[av.Packet]:
+    layout = "mono" if sound.samples.ndim == 1 else "stereo"
+    stream = container.add_stream("aac", sound.rate, layout=layout)
+    frame = av.AudioFrame.from_ndarray(sound.samples.astype(np.float32).reshape(1, -1), "flt", layout)
+    frame.sample_rate, frame.time_base = sound.rate, Fraction(1, sound.rate)
+    frame.pts = round(sound.start * sound.rate)
+    return [*stream.encode(frame), *stream.encode(None)]
+
+
+def film(path: Path, take: Take, *, step: int = 3) -> None:
+    """Film every `step`-th frame of a take as a phone would: compressed, and with its sound."""
+    images = (take.shot(index).gray for index in range(0, len(take), step))
+    options = {"crf": "20", "preset": "ultrafast", "threads": "1"}
+    write_video(path, images, rate=RATE / step, sound=Sound(take.audio()), options=options)
 
 
 def write_austalk(

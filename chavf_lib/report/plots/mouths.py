@@ -43,7 +43,7 @@ def found_face(image: np.ndarray, face: Face | None, mouth: Mouth) -> Figure:
 
 def strip(mouth: Mouth, count: int = 12) -> Figure:
     """Crops at even steps through an utterance."""
-    crops, shown = _streams(mouth), np.linspace(0, len(mouth.times) - 1, count).round().astype(int)
+    crops, shown = _streams(mouth), _even_steps(mouth, count)
     figure, axes = plt.subplots(len(crops), figsize=(WIDTH, 0.55 + 0.8 * len(crops)), squeeze=False)
     for axis, (name, (video, colours)) in zip(axes[:, 0], crops.items(), strict=True):
         picture(axis, np.hstack(video[shown]), colours=colours)
@@ -51,6 +51,30 @@ def strip(mouth: Mouth, count: int = 12) -> Figure:
     axis.set_xticks(
         (np.arange(count) + 0.5) * mouth.gray.shape[2], [f"{t:.2f} s" for t in mouth.times[shown]]
     )
+    return figure
+
+
+def contact_sheet(clips: Sequence[tuple[str, str, Mouth]], count: int = 6) -> Figure:
+    """For each (name, text, mouth), crops at even steps: gray, and under it any depth."""
+    columns, label, side = min(3, len(clips)), 0.3, WIDTH / 3 / (count + 0.3)  # inches
+    cell = WIDTH / 3, label + side * max(len(_streams(mouth)) for _, _, mouth in clips) + 0.06
+    rows = -(-len(clips) // columns)
+    figure = Figure((columns * cell[0], rows * cell[1]))
+    figure.set_layout_engine("none")
+    axis = figure.add_axes((0, 0, 1, 1))
+    for place, (name, text, mouth) in enumerate(clips):
+        left, top = place % columns * cell[0] + 0.15 * side, place // columns * cell[1] + label
+        title = (
+            f"{name if len(name) < 46 else '…' + name[-44:]}\n{text if len(text) < 46 else text[:44] + '…'}"
+        )
+        axis.text(left, top - 0.02, title, size=7, va="bottom", parse_math=False)
+        for row, (video, colours) in enumerate(_streams(mouth).values()):
+            tiles = np.hstack(video[_even_steps(mouth, count)])
+            low, high = np.percentile(tiles, [1, 99]) if row else (0, 255)
+            extent = left, left + count * side, top + (row + 1) * side, top + row * side
+            axis.imshow(tiles, colours, vmin=low, vmax=high, extent=extent)
+    axis.set(xlim=(0, columns * cell[0]), ylim=(rows * cell[1], 0))
+    axis.set_axis_off()
     return figure
 
 
@@ -107,6 +131,10 @@ def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
     axes[0].set_ylabel("frequency (kHz)")
     figure.colorbar(image, ax=axes, label="power (dB)")
     return figure
+
+
+def _even_steps(mouth: Mouth, count: int) -> np.ndarray:
+    return np.linspace(0, len(mouth.times) - 1, count).round().astype(int)
 
 
 def _streams(mouth: Mouth) -> dict[str, tuple[np.ndarray, str]]:

@@ -1,0 +1,25 @@
+"""The `chavf` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from chavf_lib.cli.messages import say
+from chavf_lib.cli.parser import parser
+from chavf_lib.errors import ChavfError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # any file name can then be printed
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    try:
+        return options.run(options) or 0
+    except ChavfError as error:
+        say(str(error))
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        say("stopped; the same command goes on from the cache")
+        return 130
+    return 1

@@ -1,0 +1,88 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from chavf_lib import __version__
+from chavf_lib.cli import data, recipes, reports
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(prog="chavf", description="Classical lip reading, after Sui et al. (2017).")
+    top.add_argument("--version", action="version", version=f"chavf {__version__}")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    size, root, part = (ArgumentParser(add_help=False) for _ in range(3))
+    size.add_argument("--profile", default="default", metavar="NAME", help="smoke, default or paper")
+    size.add_argument(
+        "--config", type=Path, metavar="FILE", help="YAML with speakers, folds or a calibration"
+    )
+    size.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
+    root.add_argument(
+        "--root", type=Path, metavar="DIR", help="the corpus's folder (default: $CHAVF_DATA/NAME)"
+    )
+    part.add_argument("--part", metavar="NAME", help="such as words or phrases (default: what is on disk)")
+    corpus = ArgumentParser(add_help=False, parents=[size, root])
+    corpus.add_argument(
+        "--corpus", default="simulated", metavar="NAME", help="simulated (default), folder, grid, ..."
+    )
+    method = ArgumentParser(add_help=False, parents=[corpus, part])
+    method.add_argument(
+        "--recipe", required=True, metavar="NAME", help="dct-lda, chavf, lbp-svm or chavf-svm"
+    )
+    folds = ArgumentParser(add_help=False, parents=[method])
+    folds.add_argument("--protocol", metavar="NAME", help="folds by speakers, repetitions or utterances")
+    folds.add_argument("--modality", metavar="NAME", help="gray, depth or both (default: all the corpus has)")
+
+    command = commands.add_parser("reproduce", parents=[corpus], help="run the notebooks and write a report")
+    command.add_argument("--only", metavar="00,06", help="run only these notebooks")
+    command.add_argument(
+        "--out", type=Path, metavar="DIR", help="the report's folder (default: results/NAME)"
+    )
+    command.set_defaults(run=reports.reproduce)
+
+    command = commands.add_parser("record", parents=[size], help="keep the scores of real corpora as CSV")
+    command.add_argument("corpora", nargs="*", metavar="CORPUS", help="default: all that are in $CHAVF_DATA")
+    command.add_argument("--out", type=Path, default="recorded", metavar="DIR", help="default: recorded")
+    command.set_defaults(run=reports.record)
+
+    command = commands.add_parser("evaluate", parents=[folds], help="cross-validate a recipe")
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(run=recipes.evaluate)
+
+    command = commands.add_parser("train", parents=[method], help="train a recipe on gray video and sound")
+    command.add_argument("--model", type=Path, required=True, metavar="FILE", help="the file to write")
+    command.set_defaults(run=recipes.train, protocol=None, modality="gray")
+
+    command = commands.add_parser("transcribe", help="read the lips in video files")
+    command.add_argument("--model", type=Path, required=True, metavar="FILE", help="made by chavf train")
+    command.add_argument("--audio", action="store_true", help="use the sound as well")
+    command.add_argument("--json", action="store_true", help="print a JSON list, with word times")
+    command.add_argument("--cropped", action="store_true", help="the clips show only the mouth")
+    command.add_argument("--rate", metavar="FPS", help="of folders of frames (default: the model's)")
+    command.add_argument("videos", nargs="+", metavar="VIDEO", help="a video file or a folder of frames")
+    command.set_defaults(run=recipes.transcribe)
+
+    command = commands.add_parser("export", parents=[folds], help="write features and transcripts for HTK")
+    command.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    command.set_defaults(run=recipes.export)
+
+    command = commands.add_parser("data", help="list, fetch or check corpora")
+    actions = command.add_subparsers(required=True, metavar="ACTION")
+    actions.add_parser("list", help="describe each corpus").set_defaults(run=data.list_corpora)
+
+    command = actions.add_parser("fetch", parents=[root], help="download a corpus, or say how to get it")
+    command.add_argument("corpus", metavar="NAME")
+    command.add_argument("--speakers", default="", metavar="s1,s2", help="or all (default: the first)")
+    command.set_defaults(run=data.fetch)
+
+    command = actions.add_parser(
+        "check", parents=[size, root, part], help="list the unusable recordings, and draw the mouth crops"
+    )
+    command.add_argument("corpus", metavar="NAME")
+    command.add_argument("--limit", type=int, metavar="N", help="read only so many, spread over the corpus")
+    command.add_argument(
+        "--out", type=Path, metavar="FILE", help="the contact sheet (default: results/check/NAME.png)"
+    )
+    command.set_defaults(run=data.check)
+    return top

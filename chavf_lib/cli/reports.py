@@ -1,0 +1,26 @@
+"""The commands that run the notebooks."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from chavf_lib.cli.data import download
+
+
+def reproduce(options: Namespace) -> None:
+    from chavf_lib.corpora.corpus import files_under
+    from chavf_lib.corpora.loading import corpus_folder
+    from chavf_lib.report.runner import reproduce
+
+    if options.corpus == "grid" and options.root is None and not any(files_under(corpus_folder("grid"))):
+        download("grid", corpus_folder("grid"))
+    parameters = {name: getattr(options, name) for name in ("corpus", "root", "profile", "config", "jobs")}
+    only = None if options.only is None else options.only.replace(",", " ").split()
+    print(reproduce(options.out or Path("results", options.corpus), parameters, only))
+
+
+def record(options: Namespace) -> None:
+    from chavf_lib.report.recording import record
+
+    parameters = {name: getattr(options, name) for name in ("profile", "config", "jobs")}
+    for path in record(options.out, options.corpora, parameters):
+        print(path, flush=True)

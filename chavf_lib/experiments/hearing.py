@@ -1,0 +1,95 @@
+"""Adding the sound to a lip reader, when nobody says how noisy that sound is.
+
+No one stream weight suits all sound: quiet speech wants nearly all of it, and loud noise none. So weights are
+chosen at several levels of noise, and a clip takes the weight of the level that it resembles.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.experiments.cache import results, stage
+from chavf_lib.experiments.clips import Clip, identities
+from chavf_lib.experiments.experiment import Experiment
+from chavf_lib.experiments.fingerprints import fingerprint
+from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.folds import held_out
+from chavf_lib.experiments.fusion import WEIGHTS
+from chavf_lib.experiments.reader import LipReader
+from chavf_lib.experiments.recipes import AUDIO, Recipe
+from chavf_lib.experiments.scoring import best_of, count_errors
+from chavf_lib.experiments.views import Views, clip_views
+from chavf_lib.hmm import Alignment, Streams
+
+SNRS = (-10, 0, 10, 20, None)  # decibels of white noise; None adds none
+MOST_HELD_OUT = 200  # clips that the weights are chosen on
+MUTE = 31  # the c0 under which a frame holds no sound at all, but only the MFCCs' dither
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """Audio HMMs, and their stream weight at each of some rising `contrasts`."""
+
+    reader: LipReader
+    contrasts: Sequence[float]
+    weights: Sequence[float]
+
+    def weight(self, cepstra: np.ndarray) -> float:
+        return float(np.interp(contrast(cepstra), self.contrasts, self.weights))
+
+    def read(self, lips: LipReader, views: Views, cepstra: np.ndarray) -> Alignment:
+        """The likeliest words in both streams (Sui et al. Eq. 8)."""
+        return _decode(self.reader, lips, views, cepstra, [self.weight(cepstra)])[0]
+
+
+def contrast(cepstra: np.ndarray) -> float:
+    """How far the loud frames of (T, 13) MFCCs stand above the quiet ones, in c0. Noise closes that gap."""
+    loudness = cepstra[cepstra[:, 0] > MUTE, 0]
+    return float(np.ptp(np.percentile(loudness, [10, 90]))) if len(loudness) else 0.0
+
+
+def train_hearing(experiment: Experiment, recipe: Recipe, clips: Sequence[Clip]) -> Hearing:
+    """Train audio HMMs on `clips`, and choose their weights beside `recipe` on a held-out fifth of them."""
+    plans = experiment.plan(AUDIO), experiment.plan(recipe)
+    key = fingerprint(_choose_weights, plans, identities(clips))
+    [curve] = results([stage("weights", key, partial(_choose_weights, plans, clips))], 1, "Weighing sound")
+    reader = experiment.train(AUDIO, clips)
+    assert isinstance(reader, LipReader)
+    return Hearing(reader, *curve)
+
+
+def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> tuple[list[float], list[float]]:
+    aside = np.array(held_out([clip.utterance for clip in clips]))
+    kept = list(compress(clips, ~aside))
+    held = [clip for clip in compress(clips, aside) if clip.heard]
+    if not held or not any(clip.heard for clip in kept):
+        raise ChavfError("too few clips have sound to choose its weight")
+    ears, lips = (reader_stage(plan, kept).result() for plan in plans)
+    assert isinstance(ears, LipReader) and isinstance(lips, LipReader)
+    seen = clip_views(lips.features, lips.modality, lips.rate)
+    credit, contrasts = np.zeros((len(SNRS), len(WEIGHTS))), np.zeros((len(SNRS), 0))
+    for clip in held[:: 1 + len(held) // (MOST_HELD_OUT + 1)]:
+        sounds, views = [sound for snr in SNRS if (sound := clip.cepstra(snr)) is not None], seen(clip)
+        contrasts = np.column_stack([contrasts, list(map(contrast, sounds))])
+        for row, sound in zip(credit, sounds, strict=True):
+            with suppress(RecordingError):
+                found = _decode(ears, lips, views, sound, WEIGHTS)
+                row += [count_errors(clip.words, one.words).credit for one in found]
+    # Another room or microphone harms the sound without showing in its contrast. So a weight must also suit
+    # the next noisier level, and sound that is all noise gets none.
+    weights = [0.0, *(float(best_of(WEIGHTS, both)) for both in credit[1:] + credit[:-1])]
+    return np.maximum.accumulate(np.median(contrasts, axis=1)).tolist(), weights
+
+
+def _decode(
+    ears: LipReader, lips: LipReader, views: Views, cepstra: np.ndarray, weights: Sequence[float]
+) -> list[Alignment]:
+    seen = lips.observe(views)
+    heard = cepstra[np.minimum(np.arange(len(seen)), len(cepstra) - 1)]  # they may end a few frames apart
+    streams = Streams(ears.hmms, lips.hmms, lips.grammar, weights, (ears.penalty, lips.penalty))
+    return streams.decode(ears.observe([feature(heard) for feature in ears.features]), seen)

@@ -108,9 +108,7 @@ def main() -> None:
     for number, clip in enumerate(tqdm(test)):
         for name, words in readings(model, paths[number], paths[number - 1], number):
             credit.setdefault(name, []).append(count_errors(clip.words, words).credit)
-    print(
-        f"{options.recipe}, trained on {len(train)} clips: word accuracy on {len(test)} others, and its change"
-    )
+    print(f"{options.recipe}, trained on {len(train)} clips: accuracy on {len(test)} others, and its change")
     counts = [len(clip.words) for clip in test], [0] * len(test), list(map(str, paths))
     for name, earned in credit.items():
         change = estimate(np.subtract(earned, credit["as they were"]), *counts)

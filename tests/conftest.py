@@ -1,10 +1,12 @@
 import os
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from chavf_lib.corpora import load_corpus
+from chavf_lib.cli import main
+from chavf_lib.corpora import load_corpus, manifest
 from chavf_lib.corpora.simulator import Take
 
 
@@ -14,6 +16,31 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CHAVF_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_downloads():
+    """A test that does not start a server of its own has no address to download from."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, entry in manifest().items():
+            patch.setitem(manifest(), name, replace(entry, download=entry.download and "no address"))
+        yield
+
+
+@pytest.fixture
+def chavf(capfd, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, and gives its status, its output and its lines of warning."""
+
+    def run(line):
+        words = shlex.split(line)
+        head = 1 + (words[0] == "data")
+        small = [] if words[head - 1] in ("transcribe", "list", "fetch") else ["--profile=smoke", "--jobs=1"]
+        status = main([*words[:head], *small, *words[head:]])
+        out, err = capfd.readouterr()
+        return status, out, [line for line in err.splitlines() if line.startswith("chavf: ")]
+
+    monkeypatch.chdir(tmp_path)
+    return run
 
 
 @pytest.fixture(scope="session")

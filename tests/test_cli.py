@@ -4,25 +4,9 @@ import sys
 
 import pytest
 
-from chavf_lib.cli import main
 from chavf_lib.corpora.simulator import DIGIT_STRINGS, Take
 from chavf_lib.corpora.simulator.films import write_video
 from chavf_lib.experiments.scoring import count_errors
-
-
-@pytest.fixture
-def chavf(capfd, tmp_path, monkeypatch):
-    """Runs a command in an empty folder, and gives its status, its output and its lines of warning."""
-
-    def run(line):
-        command, *options = line.split()
-        small = [] if command == "transcribe" else ["--profile", "smoke", "--jobs", "1"]
-        status = main([command, *small, *options])
-        out, err = capfd.readouterr()
-        return status, out, err.splitlines()
-
-    monkeypatch.chdir(tmp_path)
-    return run
 
 
 def test_evaluate_prints_one_object_or_a_sentence(chavf):
@@ -45,7 +29,7 @@ def test_train_then_transcribe(chavf, tmp_path):
     (tmp_path / "bad.mp4").write_text("not a video")
     assert chavf("train --recipe dct-lda --model lips")[:2] == (
         0,
-        "lips: dct-lda trained on 72 simulated utterances, 0 rejected\n",
+        "lips: dct-lda trained on 72 simulated utterances, 0 rejected; it can use --audio\n",
     )
     status, out, err = chavf("transcribe --model lips first.mp4 bad.mp4 gone.mp4 last.mp4")
     read = dict(line.split("\t") for line in out.splitlines())
@@ -71,8 +55,13 @@ def test_train_then_transcribe(chavf, tmp_path):
         ("evaluate --recipe chavf --corpus grid --root gone", "holds no usable"),
         ("evaluate --recipe chavf --corpus grid --root s1 --modality depth", "needs depth, which grid"),
         ("evaluate --recipe chavf --corpus grid --root s1", "none of the 2 recordings can be used"),
-        ("train --recipe lbp-svm --model lips", "evaluated but not saved"),
+        ("train --recipe lbp-svm --model lips", "needs isolated phrases"),
         ("train --recipe chavf --model s1/bbaf2n.mpg", "left alone"),
+        ("evaluate --recipe chavf --corpus grid --root s1 --protocol speakers", "has only one (s1)"),
+        ("export --recipe chavf --out s1", "left alone"),
+        ("data check grid --root s1 --limit 0", "--limit must be a whole number"),
+        ("data check grid --root s1 --out s1/bbaf2n.mpg", "must end in .png"),
+        ("data fetch grd", "corpus must be one of"),
         ("transcribe --model gone a.mp4", "gone: No such file"),
         ("transcribe --model s1/bbaf2n.mpg a.mp4", "not a chavf model"),
     ],
@@ -82,8 +71,8 @@ def test_a_mistake_gets_one_line(line, message, chavf, tmp_path):
     for name in ("bbaf2n.mpg", "bbaf3s.mpg"):
         (tmp_path / "s1" / name).write_text(name)
     status, out, err = chavf(line)
-    [said] = [line for line in err if line.strip() and "it/s" not in line]  # apart from progress bars
-    assert (status, out) == (1, "") and said.startswith("chavf: ") and message in said
+    [said] = err
+    assert (status, out) == (1, "") and message in said
 
 
 def test_help_imports_no_numpy():

@@ -70,6 +70,12 @@ def write_ouluvs2(root):
         write_video(path, (cv2.resize(image, (120, 80)) for image in crops(speaker - 1)), rate=30)
 
 
+def write_folder(root):
+    for speaker in 0, 1:
+        write_video(place(root, f"clips/{speaker}.mp4"), (s.gray for s in shots(speaker)), rate=12)
+    (root / "corpus.csv").write_text("video,speaker,text\nclips/0.mp4,Ann,Hello!\nclips/1.mp4,Bo,bye\n")
+
+
 # How to write each tree; its frame rate; the speaker, text and repetition of its two utterances.
 MIRACL = [("F01", "excuse me", 3), ("M01", "have a good time", 1)]
 TREES = {
@@ -78,6 +84,7 @@ TREES = {
         25,
         [("s1", "bin blue at f two now", None), ("s2", "set white with z zero soon", None)],
     ),
+    "folder": (write_folder, 12, [("Ann", "hello", 1), ("Bo", "bye", 1)]),
     "miracl": (write_miracl, 15, MIRACL),
     "miracl-mouths": (write_miracl_mouths, 15, MIRACL),
     "avletters": (write_avletters, 25, [("Anya", "a", 3), ("Bill", "z", 1)]),

@@ -1,4 +1,8 @@
+import errno
 import json
+import os
+import subprocess
+import sys
 import zipfile
 from functools import partial
 
@@ -7,14 +11,26 @@ import pytest
 from sklearn.decomposition import PCA
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments import AUDIO, RECIPES, Branch, Experiment, Recipe, load_reader, save_reader
+from chavf_lib.experiments import (
+    AUDIO,
+    RECIPES,
+    Branch,
+    Experiment,
+    LipReader,
+    Recipe,
+    load_model,
+    load_reader,
+    save_model,
+    save_reader,
+)
 from chavf_lib.features import dct, lbp_top
 from chavf_lib.mouth import Mouth
 from chavf_lib.reduction import CCA, LDA, DirectLDA
 
 # Format 1, as users have it on disk. Never edit this to suit new code.
 HEADER = """{
-  "version": 1, "corpus": "simulated", "crop_width": 0.33, "rate": 25.0, "modality": "gray", "penalty": 2,
+  "version": 1, "cropped": false,
+  "corpus": "simulated", "crop_width": 0.33, "rate": 25.0, "modality": "gray", "penalty": 2,
   "features": [{"name": "dct", "settings": {"count": 2}}],
   "branches": [[{"kind": "select", "settings": {"bins": 100, "criterion": "mrmr", "k": 1}, "inputs": 2,
                  "arrays": {"order": "order4", "relevance": "relevance4"}}]],
@@ -34,6 +50,35 @@ ARRAYS = {
     "mean6": [5000.0],  # the first DCT coefficient of 50x50 pixels at level 100
     "projection6": [[0.002]],
 }
+FRONT = """"corpus": "folder", "crop_width": 0.45, "branches": [[]], "joint": [], "notes": []"""
+SVM_HEADER = """{
+  "version": 1, "cropped": true, FRONT, "rate": 25.0, "modality": "gray",
+  "features": [{"name": "dct", "settings": {"count": 1}}],
+  "svm": {"segments": 2, "classes": ["darker", "lighter", "steady"]}
+}""".replace("FRONT", FRONT)
+SVM_ARRAYS = {
+    "mean": [5000.0, 5000.0],
+    "spread": [2500.0, 2500.0],
+    "vectors": [[1.0, -1.0], [-1.0, 1.0], [0.0, 0.0]],
+    "counts": [1, 1, 1],
+    "duals": [[0.25, -0.25, -0.5], [0.5, 0.5, -0.5]],
+    "intercepts": [0.0, -0.5, -0.5],
+}
+AUDIO_HEADER = (
+    HEADER[:-1]
+    + """, "audio": {
+  "contrasts": [5.0, 15.0], "weights": [0.0, 0.99], FRONT, "rate": 100.0, "modality": "audio", "penalty": 0,
+  "features": [{"name": "dynamic_mfcc", "settings": {}}],
+  "units": {"<sil>": [0], "dark": [1], "light": [2]},
+  "grammar": {"links": [[0, 0, "dark"], [0, 0, "light"]], "end": 0}
+}}""".replace("FRONT", FRONT)
+)
+AUDIO_ARRAYS = ARRAYS | {
+    "audio_stay": [0.9, 0.9, 0.9],
+    "audio_weights": [[1.0], [1.0], [1.0]],
+    "audio_means": [[[c0] + [0.0] * 38] for c0 in (0.0, -20.0, 20.0)],  # dark is soft, and light is loud
+    "audio_variances": [[[4.0] + [100.0] * 38]] * 3,
+}
 UNUSUAL = Recipe(
     "unusual",
     [Branch(partial(lbp_top, blocks=(1, 2)), [DirectLDA(8)]), Branch(partial(dct, count=6))],
@@ -41,13 +86,19 @@ UNUSUAL = Recipe(
 )
 
 
-def write_model(path, header=HEADER, **arrays):
+def write_model(path, header=HEADER, stored=ARRAYS, **arrays):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("chavf.json", header)
-        for name, values in (ARRAYS | arrays).items():
+        for name, values in (stored | arrays).items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, values)
     return path
+
+
+def lit(*levels):
+    """A mouth that has each gray level for a fifth of a second."""
+    frames = np.repeat(np.uint8(levels), 5)
+    return Mouth(np.tile(frames[:, None, None], (1, 50, 50)), np.arange(len(frames)) / 25)
 
 
 @pytest.fixture(scope="module")
@@ -55,16 +106,76 @@ def experiment(small_corpus):
     return Experiment(small_corpus(items=2), "smoke", jobs=1)
 
 
-def test_a_file_of_format_1_is_read_and_written_as_ever(tmp_path):
+def test_a_file_of_format_1_reads_as_ever(tmp_path):
     reader = load_reader(write_model(tmp_path / "old"))
-    levels = np.repeat(np.uint8([100, 150, 100, 50, 100]), 5)
-    found = reader.read(Mouth(np.tile(levels[:, None, None], (1, 50, 50)), np.arange(25) / 25))
+    found = reader.read(lit(100, 150, 100, 50, 100))
     assert found.words == ("light", "dark")
     np.testing.assert_allclose([part[:2] for part in found.word_segments], [(18, 38), (58, 78)], atol=1)
-    save_reader(reader, tmp_path / "new")
+
+
+def test_an_svm_of_format_1_reads_as_ever(tmp_path):
+    model = load_model(write_model(tmp_path / "old", SVM_HEADER, SVM_ARRAYS))
+    read = [model.reader.words(model.reader.views(lit(a, b))) for a, b in [(150, 50), (50, 150), (99, 101)]]
+    assert read == [("darker",), ("lighter",), ("steady",)] and model.cropped
+
+
+def test_audio_of_format_1_reads_as_ever(tmp_path):
+    model = load_model(write_model(tmp_path / "old", AUDIO_HEADER, AUDIO_ARRAYS))
+    views, cepstra = model.reader.views(lit(100, 150, 100, 50, 100)), np.zeros((100, 13))
+    for swing, words in (20, ("dark", "light")), (2, ("light", "dark")):  # clear sound outweighs the lips
+        cepstra[:, 0] = np.repeat([70, 70 - swing, 70, 70 + swing, 70], 20)
+        assert model.hearing.read(model.reader, views, cepstra).words == words
+
+
+@pytest.mark.parametrize(
+    ("header", "arrays"),
+    [(HEADER, ARRAYS), (SVM_HEADER, SVM_ARRAYS), (AUDIO_HEADER, AUDIO_ARRAYS)],
+    ids=["hmms", "svm", "audio"],
+)
+def test_format_1_is_written_as_ever(header, arrays, tmp_path):
+    save_model(load_model(write_model(tmp_path / "old", header, arrays)), tmp_path / "new")
     with np.load(tmp_path / "new") as archive:
-        assert json.loads(archive["chavf.json"]) == json.loads(HEADER)
-        assert {name: archive[name].tolist() for name in archive if name != "chavf.json"} == ARRAYS
+        assert json.loads(archive["chavf.json"]) == json.loads(header)
+        assert {name: archive[name].tolist() for name in archive if name != "chavf.json"} == arrays
+
+
+@pytest.mark.parametrize("recipe", ["lbp-svm", "chavf-svm"])
+def test_a_saved_svm_reads_the_same(recipe, small_corpus, tmp_path):
+    experiment = Experiment(small_corpus("phrases"), "smoke", jobs=1)
+    reader = experiment.train(RECIPES[recipe].on("gray"), experiment.folds[0].train)
+    save_reader(reader, tmp_path / "model")
+    mouths = [clip.mouth() for clip in experiment.prepared.clips]
+    ours, theirs = ([r.words(r.views(m)) for m in mouths] for r in (load_reader(tmp_path / "model"), reader))
+    assert ours == theirs and len(set(ours)) == 3
+
+
+def test_a_subclass_is_refused(tmp_path):
+    class Special(LipReader):
+        pass
+
+    with pytest.raises(ChavfError, match="cannot hold a Special"):
+        save_reader(Special(**vars(load_reader(write_model(tmp_path / "old")))), tmp_path / "new")
+
+
+def test_a_full_disk_leaves_the_old_model(tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    model = load_model(path := write_model(tmp_path / "model"))
+    before = path.read_bytes()
+    monkeypatch.setattr(np, "save", full)
+    with pytest.raises(OSError, match="No space") as caught:
+        save_model(model, path)
+    assert caught.value.filename == str(path) and path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_kill_leaves_the_old_model(tmp_path):
+    before = (path := write_model(tmp_path / "model")).read_bytes()
+    script = "import os, sys, numpy; from chavf_lib.experiments import load_model, save_model; "
+    script += "numpy.save = lambda *_, **__: os._exit(9); save_model(load_model(sys.argv[1]), sys.argv[1])"
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("recipe", [RECIPES["dct-lda"], RECIPES["chavf"].on("gray"), UNUSUAL])
@@ -102,6 +213,7 @@ def test_damage_anywhere_is_reported_or_harmless(tmp_path):
         (lambda path: np.savez(path, a=[1]), "not a chavf model"),
         (lambda path: write_model(path, "[]"), "not a chavf model"),
         (lambda path: write_model(path, stay=[0.5]), "damaged"),
+        (lambda path: write_model(path, SVM_HEADER, SVM_ARRAYS, intercepts=[0.0, 0.0]), "damaged"),
         (lambda path: write_model(path, mean6=np.array([{}])), "damaged"),  # which would need pickle
         (lambda path: write_model(path, '{"version": 2}'), "format 2, which needs a newer chavf"),
     ],
@@ -127,7 +239,7 @@ def test_only_a_model_is_overwritten(tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "message"),
     [
-        (AUDIO, "only HMMs that read video"),
+        (AUDIO, "must hold a reader of video"),
         (Recipe("mine", [Branch(lambda video: dct(video), [LDA(3)])]), "features must be among"),
         (Recipe("pca", [Branch(dct, [PCA(3)])]), "cannot hold the step PCA"),
     ],

@@ -133,9 +133,7 @@ def _rows(sheet: Path) -> tuple[dict[int, Row], dict[str, str]]:
     clips: dict[Path, dict[int, Row]] = defaultdict(dict)
     rejected = {}
     for line, cells in read_sheet(sheet, Row._fields[:3], Row._fields[3:], ALIASES):
-        if "\n" in (row := Row(*cells)).text and row.text.count(",") + row.text.count(";") > 2:
-            raise ChavfError(f"{sheet}: a text runs over several rows, to line {line}: close its quote")
-        if row.video:
+        if (row := Row(*cells)).video:
             clips[_located(sheet.parent, row.video).resolve()][line] = row
         else:
             rejected[f"{sheet.name}, line {line}"] = "it names no video"

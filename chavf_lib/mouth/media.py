@@ -27,7 +27,15 @@ def _open(path: Path) -> Iterator[InputContainer]:
                 raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
             yield container
     except av.FFmpegError as error:
-        raise RecordingError(f"it cannot be read ({error.strerror})") from error
+        raise RecordingError(f"it cannot be read ({_cause(path, error)})") from error
+
+
+def _cause(path: Path, error: av.FFmpegError) -> str | None:
+    if isinstance(error, OSError) or not path.is_file():
+        return error.strerror
+    if not path.stat().st_size:
+        return "the file is empty"
+    return "the file is cut short" if share_present(path) < 1 else error.strerror
 
 
 class VideoFile:

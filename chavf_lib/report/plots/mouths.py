@@ -58,8 +58,8 @@ def contact_sheet(clips: Sequence[tuple[str, str, Mouth]], count: int = 6) -> Fi
     """For each (name, text, mouth), crops at even steps: gray, and under it any depth."""
     columns, label, side = min(3, len(clips)), 0.3, WIDTH / 3 / (count + 0.3)  # inches
     cell = WIDTH / 3, label + side * max(len(_streams(mouth)) for _, _, mouth in clips) + 0.06
-    rows = -(-len(clips) // columns)
-    figure = Figure((columns * cell[0], rows * cell[1]))
+    width, height = columns * cell[0], -(-len(clips) // columns) * cell[1] + 0.15
+    figure = Figure((width, height))
     figure.set_layout_engine("none")
     axis = figure.add_axes((0, 0, 1, 1))
     for place, (name, text, mouth) in enumerate(clips):
@@ -73,7 +73,7 @@ def contact_sheet(clips: Sequence[tuple[str, str, Mouth]], count: int = 6) -> Fi
             low, high = np.percentile(tiles, [1, 99]) if row else (0, 255)
             extent = left, left + count * side, top + (row + 1) * side, top + row * side
             axis.imshow(tiles, colours, vmin=low, vmax=high, extent=extent)
-    axis.set(xlim=(0, columns * cell[0]), ylim=(rows * cell[1], 0))
+    axis.set(xlim=(0, width), ylim=(height, 0))
     axis.set_axis_off()
     return figure
 

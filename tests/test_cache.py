@@ -1,3 +1,4 @@
+import errno
 import importlib
 import json
 import os
@@ -197,3 +198,28 @@ def test_a_worker_that_dies_gets_a_message(new_cache):
     new_cache()
     with pytest.raises(ChavfError, match="lack of memory"):
         results([stage("deaths", key, partial(os._exit, 1)) for key in ("aa", "bb")], 2, "")
+
+
+def test_two_runs_that_make_one_file_at_once_leave_it_whole(new_cache):
+    class Interrupted:
+        def __reduce__(self):  # half way through the writing, another run writes and reads the same file
+            seen.append(stage("numbers", "abc", lambda: [numbers, 7]).result())
+            return int, (7,)
+
+    folder, seen, numbers = new_cache(), [], list(range(100_000))
+    item = stage("numbers", "abc", lambda: [numbers, Interrupted()])
+    item.result()
+    assert seen == [[numbers, 7]] == [item.result()]
+    assert [path for path in folder.rglob("*") if path.is_file()] == [item.path]
+
+
+def test_a_full_disk_leaves_no_file_and_names_the_place(new_cache):
+    class Full:
+        def __reduce__(self):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    folder = new_cache()
+    item = stage("numbers", "abc", lambda: [bytes(10**6), Full()])
+    with pytest.raises(OSError, match="No space") as caught:
+        item.result()
+    assert caught.value.filename == str(item.path) and not any(path.is_file() for path in folder.rglob("*"))

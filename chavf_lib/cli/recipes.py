@@ -59,7 +59,7 @@ def train(options: Namespace) -> None:
     experiment.plan(recipe)  # which refuses a recipe that does not suit, before any file is read
     warn(experiment.prepared.rejected, experiment.prepared.notes)
     model, prepared = train_model(experiment, recipe), experiment.prepared
-    warn({}, model.reader.notes)
+    warn({}, dict.fromkeys(model.reader.notes))
     save_model(model, options.model)
     counts = f"{len(prepared.clips)} {model.reader.corpus} utterances, {len(prepared.rejected)} rejected"
     print(

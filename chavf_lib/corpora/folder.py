@@ -40,6 +40,11 @@ class Row(NamedTuple):
     rate: str
 
     @property
+    def person(self) -> Words:
+        """The speaker however typed: Anna and anna must not be split by a fold."""
+        return words_of(self.speaker)
+
+    @property
     def has_depth(self) -> bool:
         return bool(self.depth or self.right)
 
@@ -49,21 +54,20 @@ def read(request: Request) -> Listing:
         return Listing([], Grammar.loop([]))
     rows, rejected = _rows(sheet)
     depth = any(row.has_depth for row in rows.values())
-    spellings: dict[str, str] = {}  # Anna and anna must not be taken for two speakers, and split by a fold
+    spellings: dict[Words, str] = {}
     utterances = []
     for line, row in rows.items():
         name = row.video.replace("\\", "/")
         try:
-            if not row.speaker or not words_of(row.text):
-                raise RecordingError(f"its {'text' if row.speaker else 'speaker'} is empty")
+            if not row.person or not words_of(row.text):
+                raise RecordingError(f"its {'text' if row.person else 'speaker'} is empty")
             if depth and not row.has_depth:
                 raise RecordingError("it has no depth or right view, while other rows have")
             recording = _recording(row, sheet.parent, request)
         except (ChavfError, OSError) as error:
             rejected[name] = f"{error} ({sheet.name}, line {line})"
             continue
-        folded = " ".join(unicodedata.normalize("NFKC", row.speaker).casefold().split())
-        speaker = spellings.setdefault(folded, row.speaker)
+        speaker = spellings.setdefault(row.person, row.speaker)
         utterances.append(Utterance(name, speaker, words_of(row.text), recording))
     if not utterances and not rejected:
         raise ChavfError(f"{sheet} has no rows under its headings")
@@ -140,7 +144,7 @@ def _rows(sheet: Path) -> tuple[dict[int, Row], dict[str, str]]:
     rows = {}
     for same in clips.values():
         (first, row), *others = same.items()
-        if len({(words_of(one.text), one.speaker.casefold()) for one in same.values()}) > 1:
+        if len({(words_of(one.text), one.person) for one in same.values()}) > 1:
             lines = " and ".join(map(str, same))
             rejected[row.video] = f"lines {lines} of {sheet.name} give it different texts or speakers"
             continue

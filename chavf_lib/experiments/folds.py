@@ -53,5 +53,6 @@ def held_out(utterances: Sequence[Utterance]) -> list[bool]:
 
 def _groups(utterances: Sequence[Utterance], protocol: str) -> list[str]:
     if protocol == "utterances":
-        return [f"{index:09}" for index in range(len(utterances))]
+        first: dict[str, int] = {}  # copies of an utterance have its name
+        return [f"{first.setdefault(u.name, index):09}" for index, u in enumerate(utterances)]
     return [u.speaker if protocol == "speakers" else str(u.repetition) for u in utterances]

@@ -19,6 +19,7 @@ from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.hearing import Hearing, train_hearing
 from chavf_lib.experiments.reader import LipReader, Reader
 from chavf_lib.experiments.recipes import AUDIO, Recipe, named_recipe
+from chavf_lib.experiments.wear import steadied, worn
 from chavf_lib.features import HMM_RATE
 from chavf_lib.mouth import Mouth, detect_face, find_mouth
 from chavf_lib.mouth.tracking import Frames
@@ -69,7 +70,7 @@ class Model:
         if audio and not hearing:
             raise ChavfError("this model has no audio HMMs, so it can read only the lips")
         path = Path(path).absolute()
-        mouth = self._mouth(path, cropped, rate or reader.rate)
+        mouth = steadied(self._mouth(path, cropped, rate or reader.rate), reader.rate)
         views, notes = reader.views(mouth), mouth.notes
         if not isinstance(reader, LipReader):
             return Transcript(list(map(Word, reader.words(views))), 0.0, notes)
@@ -95,12 +96,16 @@ class Model:
 
 
 def train_model(experiment: Experiment, recipe: Recipe | str, clips: Sequence[Clip] | None = None) -> Model:
-    """Fit a recipe to the gray video of some prepared clips, by default all, and to any sound."""
+    """Fit a recipe to the gray video of some prepared clips, by default all, and to any sound.
+
+    A worn copy of each clip is trained on too.
+    """
     recipe, clips = named_recipe(recipe).on("gray"), experiment.prepared.clips if clips is None else clips
-    reader, hearing = experiment.train(recipe, clips), None
+    both = [*clips, *map(worn, clips)]
+    reader, hearing = experiment.train(recipe, both), None
     if type(reader) is LipReader and not experiment.lacks(AUDIO):
         try:
-            hearing = train_hearing(experiment, recipe, clips)
+            hearing = train_hearing(experiment, recipe, both)
         except ChavfError as error:
             reader = replace(reader, notes=(*reader.notes, f"the model cannot use sound: {error}"))
     return Model(reader, any(_is_cropped(clip.utterance.recording) for clip in clips), hearing)

@@ -17,7 +17,7 @@ def share_present(path: Path) -> float:
             stated = 0 if head[4:8] == b"\xff" * 4 else 8 + int.from_bytes(head[4:8], "little")
         elif head.startswith(b"\x1a\x45\xdf\xa3"):
             file.seek(0)
-            file.seek(_element_end(file) or size)  # the header, and then the segment that holds all else
+            file.seek(min(_element_end(file), size))  # the header, and then the segment that holds all else
             stated = _element_end(file)
         else:
             stated = _boxes_end(file) if head[4:8] == b"ftyp" else 0

@@ -37,7 +37,11 @@ def chavf(capfd, tmp_path, monkeypatch):
         small = [] if words[head - 1] in ("transcribe", "list", "fetch") else ["--profile=smoke", "--jobs=1"]
         status = main([*words[:head], *small, *words[head:]])
         out, err = capfd.readouterr()
-        return status, out, [line for line in err.splitlines() if line.startswith("chavf: ")]
+        return (
+            status,
+            out,
+            [line for line in err.splitlines() if line.strip() and "%|" not in line],
+        )  # no bars
 
     monkeypatch.chdir(tmp_path)
     return run

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 import pooch
+from tqdm import tqdm
 
 from chavf_lib.checks import one_of
 from chavf_lib.corpora.corpus import files_under
@@ -38,9 +39,11 @@ def fetch(entry: Entry, folder: Path, speakers: Sequence[str] | None = None) -> 
 
 def _download(address: str, checksum: str, scratch: Path) -> Path:
     pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=TIMEOUT)
+    name = address.rpartition("/")[2]
     try:
-        return Path(pooch.retrieve(address, checksum, address.rpartition("/")[2], scratch, None, downloader))
+        with tqdm(desc=name, total=1, unit="B", unit_scale=True, leave=False) as bar:  # pooch sets the total
+            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=TIMEOUT)
+            return Path(pooch.retrieve(address, checksum, name, scratch, downloader=downloader))
     except ValueError as error:
         raise ChavfError(f"{address} does not have the manifest's checksum, so nothing was kept") from error
     except OSError as error:

@@ -29,7 +29,7 @@ def export(experiment: Experiment, recipe: Recipe | str, out: Path) -> Result:
         raise ChavfError(f"{out} exists and is not an empty folder, so it is left alone: choose another name")
     [result], clips = experiment.evaluate([recipe]), experiment.prepared.clips
     stems = {c.utterance.name: _stem(number, c.utterance.name) for number, c in enumerate(clips, 1)}
-    with scratch_for(out) as scratch:
+    with scratch_for(out / "said.mlf") as scratch:
         (draft := scratch / "htk").mkdir()
         write_mlf(draft / "said.mlf", {stems[c.utterance.name]: c.words for c in clips}, "lab")
         write_mlf(draft / "read.mlf", {stems[t.utterance.name]: t.read for t in result.trials}, "rec")

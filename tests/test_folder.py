@@ -187,6 +187,15 @@ def test_depth_images_and_a_right_view_give_depth(chavf, listed, tmp_path):
     assert np.mean(abs(red - blue) > 20) > 0.1  # only depth is drawn in colour
 
 
+def test_a_sound_file_replaces_the_videos_own_track(listed, tmp_path):
+    tone = np.sin(np.arange(8000) / 5).astype(np.float32) / 2
+    write_video(tmp_path / "b.mp4", np.zeros((12, 48, 64), np.uint8), rate=24, sound=Sound(-tone))
+    wavfile.write(tmp_path / "b.wav", 16_000, tone)
+    for cropped in "yes", "no":
+        [utterance] = listed(f"video,speaker,text,audio,cropped\nb.mp4,Al,oh,b.wav,{cropped}").utterances
+        assert utterance.recording.audio() == pytest.approx(tone)
+
+
 def write_mouths(root, name, take):
     """A cropped clip: a video with sound if it is named .mp4, and otherwise frames with a sound file."""
     crops = take.mouth().gray[::2]

@@ -11,9 +11,10 @@ from chavf_lib.corpora import miracl
 from chavf_lib.corpora.clip_files import FRAME_RATE, depth_clip, frame_rate, gray_clip, numbered_images
 from chavf_lib.corpora.corpus import Listing, Recording, Request, Utterance, files_under
 from chavf_lib.corpora.manifest import manifest
-from chavf_lib.corpora.recordings.depth import StereoVideo
-from chavf_lib.corpora.recordings.dubbed import Dubbed, Pictures
-from chavf_lib.corpora.recordings.faces import FaceVideo
+from chavf_lib.corpora.recordings.depth import KinectImages, StereoVideo
+from chavf_lib.corpora.recordings.dubbed import Dubbed
+from chavf_lib.corpora.recordings.faces import FaceImages, FaceVideo
+from chavf_lib.corpora.recordings.precropped import MouthImages, MouthVideo
 from chavf_lib.corpora.sheets import read_sheet
 from chavf_lib.corpora.typed import CALIBRATION_KEYS, settings_in, stereo_rig, switch, words_of
 from chavf_lib.errors import ChavfError, RecordingError
@@ -77,7 +78,7 @@ def read(request: Request) -> Listing:
     if part == "phrases":
         utterances = _as_phrases(utterances)
     protocols = ["speakers", "repetitions"] if any(u.repetition == 2 for u in utterances) else ["speakers"]
-    sounding = any(isinstance(u.recording, FaceVideo | Dubbed) for u in utterances)
+    sounding = any(row.audio or _located(sheet.parent, row.video).is_file() for row in rows.values())
     facts = {
         "streams": ["gray", *["depth"] * depth, *["audio"] * sounding],
         "protocols": [*protocols, "utterances"],
@@ -161,7 +162,7 @@ def _recording(row: Row, folder: Path, request: Request) -> Recording:
 
     video, cropped = file(row.video), switch("cropped", row.cropped or "no")
     rate = frame_rate(row.rate) if row.rate else FRAME_RATE
-    pictures: Pictures
+    pictures: FaceVideo | FaceImages | MouthVideo | MouthImages | KinectImages | StereoVideo
     if not row.has_depth:
         pictures = gray_clip(video, rate, cropped=cropped)
     elif cropped or (row.depth and row.right):
@@ -176,9 +177,9 @@ def _recording(row: Row, folder: Path, request: Request) -> Recording:
         raise RecordingError("a stereo pair must be two video files, with a calibration in YAML")
     else:
         pictures = StereoVideo(video, file(row.right), None, rig, request.icp)
-    if row.audio:
-        return Dubbed(pictures, file(row.audio))
-    return pictures if video.is_dir() or isinstance(pictures, FaceVideo) else Dubbed(pictures, video)
+    if isinstance(pictures, FaceVideo | KinectImages):
+        return Dubbed(pictures, file(row.audio)) if row.audio else pictures
+    return replace(pictures, sound=file(row.audio) if row.audio else None if video.is_dir() else video)
 
 
 def _located(folder: Path, cell: str) -> Path:

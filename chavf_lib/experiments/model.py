@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chavf_lib.corpora import Recording, avletters
+from chavf_lib.corpora import avletters
 from chavf_lib.corpora.clip_files import gray_clip
-from chavf_lib.corpora.recordings.dubbed import Dubbed
 from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.corpora.recordings.precropped import MouthMatrix, Precropped
 from chavf_lib.errors import ChavfError, RecordingError
@@ -108,11 +107,7 @@ def train_model(experiment: Experiment, recipe: Recipe | str, clips: Sequence[Cl
             hearing = train_hearing(experiment, recipe, both)
         except ChavfError as error:
             reader = replace(reader, notes=(*reader.notes, f"the model cannot use sound: {error}"))
-    return Model(reader, any(_is_cropped(clip.utterance.recording) for clip in clips), hearing)
-
-
-def _is_cropped(recording: Recording) -> bool:
-    return isinstance(recording.pictures if isinstance(recording, Dubbed) else recording, Precropped)
+    return Model(reader, any(isinstance(clip.utterance.recording, Precropped) for clip in clips), hearing)
 
 
 def _shows_face(frames: Frames) -> bool:

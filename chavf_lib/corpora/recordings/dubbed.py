@@ -5,28 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from chavf_lib.corpora.recordings.depth import KinectImages, StereoVideo
-from chavf_lib.corpora.recordings.faces import FaceImages, FaceVideo, sound_of
-from chavf_lib.corpora.recordings.precropped import Precropped
-from chavf_lib.mouth import Mouth
-from chavf_lib.mouth.depth import Camera, RgbdFiles, StereoFiles
-from chavf_lib.mouth.tracking import Frames
-
-Pictures = FaceVideo | FaceImages | Precropped | KinectImages | StereoVideo
+from chavf_lib.corpora.recordings.depth import KinectImages
+from chavf_lib.corpora.recordings.faces import FaceVideo, sound_of
+from chavf_lib.mouth import Mouth, VideoFile
+from chavf_lib.mouth.depth import Camera, RgbdFiles
 
 
 @dataclass(frozen=True)
 class Dubbed:
-    """Any recording, with the sound track of a file that starts with it."""
+    """A recording that has no field for a sound file, with one that starts with it."""
 
-    pictures: Pictures
+    pictures: FaceVideo | KinectImages
     sound: Path
 
     @property
     def camera(self) -> Camera | None:
         return self.pictures.camera
 
-    def frames(self) -> Frames | RgbdFiles | StereoFiles:
+    def frames(self) -> VideoFile | RgbdFiles:
         return self.pictures.frames()
 
     def mouth(self) -> Mouth:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.io import loadmat
 
-from chavf_lib.corpora.recordings.faces import FaceImages
+from chavf_lib.corpora.recordings.faces import FaceImages, sound_of
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
 from chavf_lib.mouth.media import VideoFile
@@ -15,9 +15,10 @@ from chavf_lib.mouth.tracking import Frames
 
 
 class Precropped:
-    """A silent recording whose `frames` need only be resized."""
+    """A recording whose `frames` need only be resized. Any `sound` is a file that starts with them."""
 
     camera = None
+    sound: Path | None = None
 
     def frames(self) -> Frames:
         raise NotImplementedError
@@ -30,8 +31,8 @@ class Precropped:
         notes = frames.notes if isinstance(frames, VideoFile) else ()
         return Mouth(np.array(list(crops.values())), np.array(list(crops)) - min(crops), notes=notes)
 
-    def audio(self) -> None:
-        return None
+    def audio(self) -> np.ndarray | None:
+        return sound_of(self.sound)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class MouthImages(Precropped):
 
     paths: tuple[Path, ...]
     times: tuple[float, ...]
+    sound: Path | None = None
 
     def frames(self) -> Frames:
         return FaceImages(self.paths, self.times, None).frames()
@@ -50,6 +52,7 @@ class MouthVideo(Precropped):
     """A video file."""
 
     path: Path
+    sound: Path | None = None
 
     def frames(self) -> Frames:
         return VideoFile(self.path)

@@ -1,6 +1,6 @@
 """Does a model read other encodings of a clip as it reads the clip? python benchmarks/reencoding.py
 
-A model is trained on the training clips of GRID's first fold, and saved. Some of the fold's test clips are
+A model is trained on the training clips of GRID's first fold, and saved. The fold's test clips are
 encoded again in four ways, with loss and in colour, and each file is transcribed from the lips alone. Then
 their sound is spoilt in several ways, and they are transcribed with it.
 """
@@ -19,6 +19,7 @@ from tqdm import tqdm
 from chavf_lib.corpora.simulator.films import write_video
 from chavf_lib.errors import RecordingError
 from chavf_lib.experiments import Model, load_model, open_experiment, save_model, train_model
+from chavf_lib.experiments.hearing import add_voice
 from chavf_lib.experiments.scoring import count_errors, estimate
 from chavf_lib.features import add_noise
 from chavf_lib.mouth import SAMPLE_RATE, read_audio
@@ -54,18 +55,13 @@ def in_1080p(path: Path, images: list[np.ndarray], number: int) -> None:
     write_video(path, boxed, rate=RATE, options=LOSSY | {"preset": "ultrafast"})
 
 
-def second_voice(sound: np.ndarray, other: np.ndarray, snr: float) -> np.ndarray:
-    other = np.roll(np.resize(other, len(sound)), SAMPLE_RATE // 2)
-    return sound + other * sound.std() / other.std() / 10 ** (snr / 20)
-
-
 ENCODINGS = {"rotated": rotated, "30 fps": at_30, "variable rate": variable, "1080p": in_1080p}
 SOUNDS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "--audio, clean": lambda sound, _: sound,
     "--audio, white noise at 15 dB": lambda sound, _: add_noise(sound, 15),
     "--audio, white noise at -5 dB": lambda sound, _: add_noise(sound, -5),
-    "--audio, a second voice at 10 dB": lambda sound, other: second_voice(sound, other, 10),
-    "--audio, a second voice at 0 dB": lambda sound, other: second_voice(sound, other, 0),
+    "--audio, a second voice at 10 dB": lambda sound, other: add_voice(sound, other, 10),
+    "--audio, a second voice at 0 dB": lambda sound, other: add_voice(sound, other, 0),
 }
 
 
@@ -93,7 +89,7 @@ def readings(model: Model, clip: Path, other: Path, number: int) -> Iterator[tup
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--recipe", default="chavf")
-    parser.add_argument("--clips", type=int, default=80)
+    parser.add_argument("--clips", type=int, default=160)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     cv2.setNumThreads(1)

@@ -13,6 +13,7 @@ from chavf_lib.corpora.simulator import RATE, Take
 from chavf_lib.corpora.simulator.films import Sound, write_video
 from chavf_lib.errors import RecordingError
 from chavf_lib.experiments import Experiment, load_model, save_model, train_model
+from chavf_lib.experiments.hearing import add_voice
 from chavf_lib.features import add_noise
 from chavf_lib.mouth import VideoFile, read_mouth
 
@@ -162,6 +163,13 @@ def test_the_sound_counts_only_when_asked_for_and_less_in_noise(model, filmed):
         "goodbye",
         "hello",
     ) and drowned.audio_weight < clear.audio_weight / 2
+
+
+def test_a_voice_in_the_background_does_not_mislead(model, filmed):
+    mixed = add_voice(TAKE.audio(), Take(7, ("how", "are", "you")).audio(), 10)
+    assert np.var(TAKE.audio()) / np.var(mixed - TAKE.audio()) == pytest.approx(10, rel=0.01)
+    transcript = model.transcribe(filmed(sound=Sound(mixed)), audio=True)
+    assert transcript.text == "hello" and transcript.audio_weight > 0
 
 
 @pytest.mark.parametrize(

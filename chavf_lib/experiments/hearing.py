@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from itertools import compress, cycle
+from math import ceil
 
 import numpy as np
 
@@ -24,9 +25,12 @@ from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import AUDIO, Recipe
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.views import Views, clip_views
+from chavf_lib.features import add_noise, mfcc
 from chavf_lib.hmm import Alignment, Streams
+from chavf_lib.mouth import SAMPLE_RATE
 
 SNRS = (-10, 0, 10, 20, None)  # decibels of white noise; None adds none
+VOICE_SNR = 5  # decibels by which the speaker is louder than a voice in the background
 MOST_HELD_OUT = 200  # clips that the weights are chosen on
 MUTE = 31  # the c0 under which a frame holds no sound at all, but only the MFCCs' dither
 
@@ -53,6 +57,12 @@ def contrast(cepstra: np.ndarray) -> float:
     return float(np.ptp(np.percentile(loudness, [10, 90]))) if len(loudness) else 0.0
 
 
+def add_voice(sound: np.ndarray, other: np.ndarray, snr: float) -> np.ndarray:
+    """The sound with another `snr` decibels under it, half a second late so that it overlaps the pauses."""
+    other = np.roll(np.resize(other, len(sound)), SAMPLE_RATE // 2)
+    return sound + other * (sound.std() / max(other.std(), 1e-9) / 10 ** (snr / 20))
+
+
 def train_hearing(experiment: Experiment, recipe: Recipe, clips: Sequence[Clip]) -> Hearing:
     """Train audio HMMs on `clips`, and choose their weights beside `recipe` on a held-out fifth of them."""
     plans = experiment.plan(AUDIO), experiment.plan(recipe)
@@ -72,18 +82,22 @@ def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> tuple[list[
     ears, lips = (reader_stage(plan, kept).result() for plan in plans)
     assert isinstance(ears, LipReader) and isinstance(lips, LipReader)
     seen = clip_views(lips.features, lips.modality, lips.rate)
-    credit, contrasts = np.zeros((len(SNRS), len(WEIGHTS))), np.zeros((len(SNRS), 0))
-    for clip in held[:: 1 + len(held) // (MOST_HELD_OUT + 1)]:
-        sounds, views = [sound for snr in SNRS if (sound := clip.cepstra(snr)) is not None], seen(clip)
-        contrasts = np.column_stack([contrasts, list(map(contrast, sounds))])
-        for row, sound in zip(credit, sounds, strict=True):
+    held = held[:: ceil(len(held) / MOST_HELD_OUT)]
+    credit, contrasts = np.zeros((len(SNRS) + 1, len(WEIGHTS))), []
+    for clip, other in zip(held, cycle(clip for clip in reversed(kept) if clip.heard)):
+        own, second = (one.utterance.recording.audio() for one in (clip, other))
+        assert own is not None and second is not None
+        sounds = [mfcc(own if snr is None else add_noise(own, snr)) for snr in SNRS]
+        contrasts.append(list(map(contrast, sounds)))
+        views = seen(clip)
+        for row, sound in zip(credit, [*sounds, mfcc(add_voice(own, second, VOICE_SNR))], strict=True):
             with suppress(RecordingError):
                 found = _decode(ears, lips, views, sound, WEIGHTS)
                 row += [count_errors(clip.words, one.words).credit for one in found]
-    # Another room or microphone harms the sound without showing in its contrast. So a weight must also suit
-    # the next noisier level, and sound that is all noise gets none.
-    weights = [0.0, *(float(best_of(WEIGHTS, both)) for both in credit[1:] + credit[:-1])]
-    return np.maximum.accumulate(np.median(contrasts, axis=1)).tolist(), weights
+    # Another room, microphone or voice harms the sound without showing in its contrast. So a weight must also
+    # suit the next noisier level and a voice in the background, and sound that is all noise gets none.
+    weights = [0.0, *(float(best_of(WEIGHTS, total)) for total in credit[1:-1] + credit[:-2] + credit[-1])]
+    return np.maximum.accumulate(np.median(contrasts, axis=0)).tolist(), weights
 
 
 def _decode(

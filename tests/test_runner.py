@@ -70,7 +70,7 @@ def test_a_run_in_awkward_folders_with_a_broken_kernelspec(tmp_path, lessons, mo
     (tmp_path / "kernels/python3/kernel.json").write_text('{"argv": ["no-python"], "display_name": "x"}')
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    odd = "it's {é} & {0}" + ('"<b>\\' if os.name == "posix" else "")
+    odd = "it's {é} & {0}" + ('"<kbd>\\' if os.name == "posix" else "")
     parameters = {**grid(tmp_path / odd), "root": odd}
     bar = "from tqdm import tqdm\nfor _ in tqdm(range(3), 'Counting', leave=False, disable=False): pass"
     note = "import sys\nprint('Mind this', file=sys.stderr)\nprint(out, root, sys.prefix, sep='\\n')"
@@ -80,7 +80,7 @@ def test_a_run_in_awkward_folders_with_a_broken_kernelspec(tmp_path, lessons, mo
 
     out = tmp_path / f"{odd} out"
     assert index == out / "index.html"
-    assert "71.5" in index.read_text("utf-8") and "<b>" not in index.read_text("utf-8")
+    assert "71.5" in index.read_text("utf-8") and "<kbd>" not in index.read_text("utf-8")
     assert (out / "tables/sui_table5.csv").read_text() == "smoke"
     *printed, warning = nbformat.read(out / "notebooks/06_table.ipynb", 4).cells[-1].outputs
     assert "".join(part.text for part in printed).splitlines() == [str(out), str(tmp_path / odd), sys.prefix]
@@ -192,6 +192,7 @@ def test_only_adds_to_a_report_but_never_mixes_two(tmp_path, lessons, out):
 def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
     wait = "import os, sys, time\nprint('kernel', os.getpid(), file=sys.stderr)\ntime.sleep(600)"
     write(lessons, "06_table", TABLE, wait, makes=["sui_table5"])
+    write(lessons, "07_next")  # whose kernel is starting meanwhile
     script = (
         "import signal, sys, pathlib, chavf_lib.cli as cli, chavf_lib.report.runner as runner\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
@@ -205,7 +206,12 @@ def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
     assert process.returncode == 130
     with pytest.raises(ProcessLookupError):
         os.kill(kernel, 0)
-    assert {path.name for path in contents(out)} == {"index.html", "run.json", "06_table.html"}
+    assert {path.name for path in contents(out)} == {
+        "index.html",
+        "run.json",
+        "06_table.html",
+        "07_next.html",
+    }
     assert "badge running" not in (out / "index.html").read_text("utf-8")
 
 

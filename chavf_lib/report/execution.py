@@ -10,11 +10,11 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_client.kernelspec import NATIVE_KERNEL_NAME
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from chavf_lib.report.course import Notebook, displays, outputs, read
-from chavf_lib.report.kernel import own_kernel
 
 BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
 
@@ -22,15 +22,14 @@ BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm'
 logging.getLogger("papermill").addFilter(lambda record: "comm target" not in record.getMessage())
 
 
-def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> str | None:
+def execute(
+    notebook: Notebook, parameters: dict[str, Any], staging: Path, kernel: AsyncKernelManager
+) -> str | None:
     """Run it with `staging` as its `out`, and save it there. Returns the cause, if it failed."""
     saved = staging / notebook.saved
     saved.parent.mkdir()
     try:
-        with (
-            own_kernel() as kernel,
-            suppress(papermill.PapermillExecutionError),
-        ):  # `_fault` reads the outputs
+        with suppress(papermill.PapermillExecutionError):  # `_fault` reads the outputs
             papermill.execute_notebook(
                 notebook.blank(),
                 str(saved).replace("{", "{{").replace("}", "}}"),  # papermill takes it as a format string

@@ -1,7 +1,7 @@
-"""A Jupyter kernel that is this very interpreter, and that never outlives its notebook."""
+"""Jupyter kernels that are this very interpreter, each for one notebook."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from subprocess import DEVNULL
 from typing import Any
 
@@ -14,6 +14,7 @@ OPTIONS = [
     "--InteractiveShellApp.ignore_cwd=True",  # import the same chavf as this process does
     "--HistoryManager.hist_file=:memory:",
 ]
+IMPORT_AHEAD = "--InteractiveShellApp.exec_lines=__import__('chavf_lib.report')"
 
 
 class _Manager(AsyncKernelManager):
@@ -26,15 +27,27 @@ class _Manager(AsyncKernelManager):
         return self.connected
 
 
+def own_kernels(count: int) -> Generator[AsyncKernelManager, None, None]:
+    """Each starts, and imports chavf, while the one before it works. It ends when the next is asked for."""
+    with ExitStack() as ahead:
+        following = ahead.enter_context(_kernel())
+        for left in reversed(range(count)):
+            with ahead.pop_all():
+                kernel = following
+                if left:
+                    following = ahead.enter_context(_kernel(IMPORT_AHEAD))
+                yield kernel
+
+
 @contextmanager
-def own_kernel() -> Iterator[AsyncKernelManager]:
+def _kernel(*options: str) -> Iterator[AsyncKernelManager]:
     # With no folder of kernel specifications to look in, Jupyter starts `sys.executable`.
     manager = _Manager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     try:
         # What a notebook prints comes as messages; the process's own streams only repeat it.
-        run_sync(manager.start_kernel)(extra_arguments=OPTIONS, stdout=DEVNULL, stderr=DEVNULL)
+        run_sync(manager.start_kernel)(extra_arguments=[*OPTIONS, *options], stdout=DEVNULL, stderr=DEVNULL)
         yield manager
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, GeneratorExit):
         ensure_event_loop().set_exception_handler(lambda *_: None)  # or the abandoned cell prints a traceback
         raise
     finally:

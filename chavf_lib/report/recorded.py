@@ -5,7 +5,7 @@ the interval from `low` to `high` or a `note` on why there is none, and what it 
 """
 
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from math import nan
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def printed() -> pd.DataFrame:
 
 def recorded(item: str | None = None, corpus: str | None = None) -> pd.DataFrame:
     """What `chavf record` measured on real corpora, with the `commit` of the code; or a part of that."""
-    rows = _read(shipped("recorded").glob("*.csv"))
+    rows = _recorded(shipped("recorded"))
     return rows[((rows["item"] == item) | (item is None)) & ((rows["corpus"] == corpus) | (corpus is None))]
 
 
@@ -56,6 +56,11 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     table.replace(r"^(?=[=+@\t\r]|-(?!\d+( dB)?$))", "'", regex=True).to_csv(
         path, index=False, float_format="%.6g", lineterminator="\n"
     )
+
+
+@cache
+def _recorded(folder: Path) -> pd.DataFrame:
+    return _read(folder.glob("*.csv"))
 
 
 def _read(files: Iterable[Path]) -> pd.DataFrame:

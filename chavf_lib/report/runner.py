@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from jupyter_client.manager import AsyncKernelManager
+
 from chavf_lib.checks import one_of
 from chavf_lib.corpora.corpus import files_under
 from chavf_lib.errors import ChavfError
@@ -17,6 +19,7 @@ from chavf_lib.report import ledger
 from chavf_lib.report.cost import cost
 from chavf_lib.report.course import Notebook, choose, course
 from chavf_lib.report.execution import execute
+from chavf_lib.report.kernel import own_kernels
 from chavf_lib.report.provenance import provenance
 from chavf_lib.report.site import write_index, write_page
 
@@ -42,15 +45,16 @@ def reproduce(
         print(cost(experiment, [notebook.number for notebook in chosen]), file=sys.stderr)
     head = provenance(experiment.corpus, settings)
     ledger.begin(out, head, lessons, chosen)
+    kernels = own_kernels(len(chosen))
     try:
         index = write_index(out, lessons, chosen)
         print(f"The report fills in at {index}", file=sys.stderr)
         for lesson in lessons:
             if not (out / lesson.page).exists():
                 write_page(out, lessons, lesson)
-        for done, notebook in enumerate(chosen):
+        for done, (notebook, kernel) in enumerate(zip(chosen, kernels, strict=True)):
             print(f"[{done + 1}/{len(chosen)}] {notebook.name}", file=sys.stderr)
-            error = _run(notebook, out, head)
+            error = _run(notebook, out, head, kernel)
             write_page(out, lessons, notebook)
             if error:
                 raise ChavfError(f"{notebook.name} failed: {error} (see {out / notebook.page})")
@@ -58,6 +62,8 @@ def reproduce(
     except BaseException:
         write_index(out, lessons, [])  # nothing is running or waiting any more
         raise
+    finally:
+        kernels.close()
     return index
 
 
@@ -72,12 +78,12 @@ def _settings(parameters: dict[str, Any], chosen: Sequence[Notebook]) -> dict[st
     return settings
 
 
-def _run(notebook: Notebook, out: Path, head: ledger.Run) -> str | None:
+def _run(notebook: Notebook, out: Path, head: ledger.Run, kernel: AsyncKernelManager) -> str | None:
     """Run a notebook in an empty folder, so that no earlier file counts, and enter it in the report."""
     started, clock = datetime.now(UTC).isoformat(timespec="seconds"), time.monotonic()
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as folder:
         staging = Path(folder)
-        error = execute(notebook, head["parameters"], staging)
+        error = execute(notebook, head["parameters"], staging, kernel)
         made = [path.relative_to(staging).as_posix() for path in files_under(staging)]
         entry = {
             "status": "failed" if error else "done",

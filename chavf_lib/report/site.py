@@ -74,8 +74,8 @@ def _label(name: str) -> str:
     >>> _label("sui_table5"), _label("ahmad_fig2"), _label("sui_fig10_table")
     ('Table 5', 'Fig. 2', 'Fig. 10 table')
     """
-    name = re.sub(r"^\w*?table(?=\d)", "Table ", name)
-    return re.sub(r"^\w*?fig(?=\d)", "Fig. ", name).replace("_", " ")
+    name = re.sub(r"^table(?=\d)", "Table ", re.sub("^(sui|ahmad)_", "", name))
+    return re.sub(r"^fig(?=\d)", "Fig. ", name).replace("_", " ")
 
 
 def _write(path: Path, template: str, **values: Any) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from chavf_lib.experiments import Experiment
 
-FITS = {"05": 6, "06": 318, "07": 5, "08": 8, "09": 5, "10": 45}  # models that a notebook trains on a fold
-SECONDS, KILOBYTES = 0.012, 4.0  # of a core and of the cache, for one fit and one training utterance
-STEREO_SECONDS = 8.0  # to match and align one AusTalk recording
+# The sets of HMMs that a notebook trains on a fold. The eight SVMs of 08 cost about as much as one.
+FITS = {"05": 6, "06": 318, "07": 5, "08": 1, "09": 5, "10": 45}
+SECONDS, KILOBYTES = 0.036, 3.0  # of a core and of the cache, for one fit and one training utterance
+STEREO_SECONDS = 3.1  # to match and align one AusTalk recording
 
 
 def cost(experiment: Experiment, numbers: Iterable[str]) -> str:

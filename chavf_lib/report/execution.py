@@ -18,8 +18,10 @@ from chavf_lib.report.course import Notebook, displays, outputs, read
 
 BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
 
-# Importing Open3D opens a channel for Dash, which nbclient would warn of.
-logging.getLogger("papermill").addFilter(lambda record: "comm target" not in record.getMessage())
+# nbclient would warn of the channel that importing Open3D opens for Dash, and of a kernel that Ctrl-C ended.
+logging.getLogger("papermill").addFilter(
+    lambda log: not re.search("comm target|Kernel died", log.getMessage())
+)
 
 
 def execute(

@@ -95,7 +95,7 @@ def test_vidtimit_from_its_files_to_a_score_with_a_lexicon_and_a_corrected_box(t
     [result] = experiment.evaluate([BASELINE])
     assert [trial.said for trial in result.trials] == [("T", "UW")] and result.dimension == 3 * 10
     without = PhoneExperiment(open_experiment("vidtimit", tmp_path / "tree", "smoke"))
-    assert without.lacks(BASELINE) == Missing("needs a lexicon")
+    assert without.lacks(BASELINE) == Missing("needs a lexicon") and not without.corpus.rejected
     (tmp_path / "tree/prompts.txt").unlink()
     with pytest.raises(ChavfError, match=r"prompts\.txt"):
         load_corpus("vidtimit", tmp_path / "tree")

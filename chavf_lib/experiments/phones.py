@@ -49,12 +49,14 @@ class PhoneExperiment(Experiment):
         unknown = {u.name: sorted(set(u.words) - set(self.lexicon.entries)) for u in corpus.utterances}
         reasons = {name: f"the lexicon lacks {', '.join(lacks)}" for name, lacks in unknown.items() if lacks}
         self._unspelt = 2 * len(reasons) >= len(names)
+        if self._unspelt:  # no recipe will run, but the mouths can still be shown
+            reasons = {}
         phones = replace(
             corpus,
             utterances=[
                 replace(u, recording=Boxed(u.recording, boxes.get(u.name)))
                 for u in corpus.utterances
-                if self._unspelt or u.name not in reasons
+                if u.name not in reasons
             ],
             grammar=Grammar.loop(self.lexicon.spell(self.lexicon.entries)),
             rejected={**corpus.rejected, **reasons},

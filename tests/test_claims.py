@@ -1,4 +1,4 @@
-"""Verdicts, paired means, and the estimate of a run's cost."""
+"""Verdicts, paired means, stored measurements, and the estimate of a run's cost."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from chavf_lib.experiments.result import Trial
 from chavf_lib.experiments.scoring import Errors
 from chavf_lib.report import runner
 from chavf_lib.report.claims import CLAIMS
+from chavf_lib.report.recorded import as_measurements, measured, write_csv
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,14 @@ def test_a_mean_gain_is_paired_on_each_utterance():
     hard = np.random.default_rng(0).integers(7, size=40)
     assert mean_gain([result(hard), result(hard + 1)], [result(hard + 3)]) == pytest.approx((25, 25, 25))
     assert mean_gain([result(hard)], [Missing("needs audio")]) == Missing("needs audio")
+
+
+def test_labels_stay_text_in_a_spreadsheet_and_come_back_unchanged(tmp_path):
+    labels = ["-", "=1+1", "-5 dB", "'tis", "AA"]
+    (tmp_path / "measurements").mkdir()
+    write_csv(as_measurements({"row": label} for label in labels), tmp_path / "measurements/10.csv")
+    assert ",'=1+1," in (tmp_path / "measurements/10.csv").read_text()
+    assert measured(tmp_path)["row"].tolist() == labels
 
 
 def test_the_paper_profile_prints_its_cost_before_any_work(tmp_path, monkeypatch, capsys):

@@ -17,11 +17,10 @@ from chavf_lib.experiments import (
     Branch,
     Experiment,
     LipReader,
+    Model,
     Recipe,
     load_model,
-    load_reader,
     save_model,
-    save_reader,
 )
 from chavf_lib.features import dct, lbp_top
 from chavf_lib.mouth import Mouth
@@ -84,6 +83,14 @@ UNUSUAL = Recipe(
     [Branch(partial(lbp_top, blocks=(1, 2)), [DirectLDA(8)]), Branch(partial(dct, count=6))],
     [CCA(np.int64(4), split=8)],
 )
+
+
+def save_reader(reader, path):
+    save_model(Model(reader), path)
+
+
+def load_reader(path):
+    return load_model(path).reader
 
 
 def write_model(path, header=HEADER, stored=ARRAYS, **arrays):

@@ -3,7 +3,7 @@
 from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.fusion import Fusion, fuse
 from chavf_lib.experiments.model import Model, train_model
-from chavf_lib.experiments.model_file import load_model, load_reader, save_model, save_reader
+from chavf_lib.experiments.model_file import load_model, save_model
 from chavf_lib.experiments.options import open_experiment
 from chavf_lib.experiments.phones import PhoneExperiment
 from chavf_lib.experiments.profiles import PROFILES, Profile
@@ -35,11 +35,9 @@ __all__ = [
     "fuse",
     "labelled_frames",
     "load_model",
-    "load_reader",
     "mean_gain",
     "open_experiment",
     "relevance",
     "save_model",
-    "save_reader",
     "train_model",
 ]

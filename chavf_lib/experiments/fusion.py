@@ -19,6 +19,7 @@ from chavf_lib.experiments.recipes import Phones, Recipe, named_recipe
 from chavf_lib.experiments.result import Missing, Result
 from chavf_lib.experiments.scoring import Estimate, best_of, count_errors
 from chavf_lib.experiments.views import clip_views
+from chavf_lib.features import HMM_RATE, from_hmm_rate
 from chavf_lib.hmm import Streams
 
 WEIGHTS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1)
@@ -98,7 +99,7 @@ def _test(plans: tuple[Plan, ...], fold: Fold, snr: float | None) -> dict[float,
                 continue
             first, second = a.observe(views_a(clip)), b.observe(views_b(clip))
             # Sound and video may end a few frames apart.
-            first = first[np.minimum(np.arange(len(second)), len(first) - 1)]
+            first = from_hmm_rate(first, HMM_RATE, len(second))
             read.append([found.words for found in streams.decode(first, second)])
         except RecordingError as error:
             read.append([()] * len(WEIGHTS))

@@ -25,7 +25,7 @@ from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import AUDIO, Recipe
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.views import Views, clip_views
-from chavf_lib.features import add_noise, mfcc
+from chavf_lib.features import HMM_RATE, add_noise, from_hmm_rate, mfcc
 from chavf_lib.hmm import Alignment, Streams
 from chavf_lib.mouth import SAMPLE_RATE
 
@@ -104,6 +104,6 @@ def _decode(
     ears: LipReader, lips: LipReader, views: Views, cepstra: np.ndarray, weights: Sequence[float]
 ) -> list[Alignment]:
     seen = lips.observe(views)
-    heard = cepstra[np.minimum(np.arange(len(seen)), len(cepstra) - 1)]  # they may end a few frames apart
+    heard = from_hmm_rate(cepstra, HMM_RATE, len(seen))  # they may end a few frames apart
     streams = Streams(ears.hmms, lips.hmms, lips.grammar, weights, (ears.penalty, lips.penalty))
     return streams.decode(ears.observe([feature(heard) for feature in ears.features]), seen)

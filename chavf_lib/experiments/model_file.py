@@ -101,15 +101,6 @@ def load_model(path: Path | str) -> Model:
     raise ChavfError(f"{path} has format {header['version']}, which needs a newer chavf")
 
 
-def save_reader(reader: Reader, path: Path | str) -> None:
-    """Write a model of only this reader, for video of whole faces."""
-    save_model(Model(reader), path)
-
-
-def load_reader(path: Path | str) -> Reader:
-    return load_model(path).reader
-
-
 def _describe(reader: Reader, arrays: dict[str, np.ndarray], prefix: str) -> dict[str, Any]:
     """A reader's part of the header. Its arrays are added to `arrays`, with `prefix` before their names."""
     # Exact types, since a subclass would come back as its base, and read differently.

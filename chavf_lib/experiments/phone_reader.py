@@ -8,7 +8,7 @@ import numpy as np
 
 from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.views import Views
-from chavf_lib.features import mean_normalise, to_hmm_rate, with_deltas
+from chavf_lib.features import HMM_RATE, from_hmm_rate, mean_normalise, to_hmm_rate, with_deltas
 from chavf_lib.hmm import Alignment, Triphones
 from chavf_lib.hmm.decoding import viterbi
 from chavf_lib.hmm.grammar import Graph
@@ -41,4 +41,4 @@ def phone_observations(reduced: np.ndarray, rate: float, heard: Sequence[np.ndar
     not say that it removes each utterance's mean, but without that a new speaker is read at chance.
     """
     seen = with_deltas(to_hmm_rate(mean_normalise(reduced), rate))
-    return np.hstack([seen, *(sound[np.minimum(np.arange(len(seen)), len(sound) - 1)] for sound in heard)])
+    return np.hstack([seen, *(from_hmm_rate(sound, HMM_RATE, len(seen)) for sound in heard)])

@@ -27,6 +27,7 @@ SETTING = [
     "profile",
 ]
 COLUMNS = [*KEYS, *NUMBERS, "note", *SETTING]
+_FORMULA = r"(?=[=+@\t\r]|-(?!\d+( dB)?$))"
 _KINDS = dict.fromkeys(COLUMNS, "str") | dict.fromkeys(NUMBERS, "float")
 
 
@@ -53,7 +54,7 @@ def as_measurements(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe."""
-    table.replace(r"^(?=[=+@\t\r]|-(?!\d+( dB)?$))", "'", regex=True).to_csv(
+    table.replace(f"^{_FORMULA}", "'", regex=True).to_csv(
         path, index=False, float_format="%.6g", lineterminator="\n"
     )
 
@@ -65,4 +66,5 @@ def _recorded(folder: Path) -> pd.DataFrame:
 
 def _read(files: Iterable[Path]) -> pd.DataFrame:
     read = partial(pd.read_csv, dtype=_KINDS, keep_default_na=False, na_values={n: [""] for n in NUMBERS})
-    return pd.concat([as_measurements([]), *map(read, sorted(files))], ignore_index=True)
+    rows = pd.concat([as_measurements([]), *map(read, sorted(files))], ignore_index=True)
+    return rows.replace(f"^'{_FORMULA}", "", regex=True)  # the apostrophes that `write_csv` added

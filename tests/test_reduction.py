@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector
+from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector, ScaledPCA
 
 
 def related_columns(seed, samples=400, size=12, classes=5):
@@ -113,7 +113,7 @@ class TwoViews(CCA):
     """The checks take any class named CCA for scikit-learn's own, and give it a second view as `y`."""
 
 
-@parametrize_with_checks([LDA(2), DirectLDA(2), TwoViews(1), MutualInfoSelector(k=2)])
+@parametrize_with_checks([LDA(2), DirectLDA(2), TwoViews(1), MutualInfoSelector(k=2), ScaledPCA(2)])
 def test_they_are_sklearn_estimators(estimator, check):
     check(estimator)
 

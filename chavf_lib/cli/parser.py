@@ -28,7 +28,7 @@ def parser() -> ArgumentParser:
     )
     method = ArgumentParser(add_help=False, parents=[corpus, part])
     method.add_argument(
-        "--recipe", required=True, metavar="NAME", help="dct-lda, chavf, lbp-svm or chavf-svm"
+        "--recipe", required=True, metavar="NAME", help="dct-lda, chavf, lbp-svm, chavf-svm or plus"
     )
     folds = ArgumentParser(add_help=False, parents=[method])
     folds.add_argument("--protocol", metavar="NAME", help="folds by speakers, repetitions or utterances")

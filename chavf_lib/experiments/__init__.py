@@ -8,7 +8,7 @@ from chavf_lib.experiments.options import open_experiment
 from chavf_lib.experiments.phones import PhoneExperiment
 from chavf_lib.experiments.profiles import PROFILES, Profile
 from chavf_lib.experiments.reader import LipReader, PhraseReader
-from chavf_lib.experiments.recipes import AUDIO, RECIPES, Branch, Phones, Recipe, Svm
+from chavf_lib.experiments.recipes import AUDIO, RECIPES, Branch, Kernel, Phones, Recipe, Svm
 from chavf_lib.experiments.relevance import Relevance, labelled_frames, relevance
 from chavf_lib.experiments.result import Missing, Result, mean_gain
 from chavf_lib.experiments.scoring import Estimate
@@ -21,6 +21,7 @@ __all__ = [
     "Estimate",
     "Experiment",
     "Fusion",
+    "Kernel",
     "LipReader",
     "Missing",
     "Model",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple, Self, TypeVar
@@ -155,8 +156,9 @@ class Experiment:
             raise ChavfError(f"{recipe.name} {missing.reason}, which {entry.name} ({self.corpus.part}) lacks")
         if isinstance(recipe.recogniser, Phones) != isinstance(self.states, Lexicon):
             raise ChavfError(f"{recipe.name}: the recogniser Phones and a PhoneExperiment need each other")
+        suited = recipe.for_phrases if recipe.for_phrases and self.corpus.grammar.isolated else recipe
         return Plan(
-            recipe.on(None),
+            replace(suited, name=recipe.name, modality=None, for_phrases=None),
             recipe.modality or self.modality,
             entry.name,
             self.corpus.grammar,

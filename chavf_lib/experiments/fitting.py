@@ -18,24 +18,27 @@ from chavf_lib.experiments.cache import Stage, stage
 from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.folds import held_out
-from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
+from chavf_lib.experiments.kernel_reader import KernelReader, RenamingReader, train_phrases
+from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt, time_segments
 from chavf_lib.experiments.phone_reader import PhoneReader, phone_observations
 from chavf_lib.experiments.reader import LipReader, PhraseReader, Reader
-from chavf_lib.experiments.recipes import MODALITIES, Phones, Recipe, Svm
+from chavf_lib.experiments.recipes import MODALITIES, Kernel, Phones, Recipe, Svm
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.svm import PhraseSvm
-from chavf_lib.experiments.views import clip_views
+from chavf_lib.experiments.views import clip_rows, clip_views
 from chavf_lib.features import HMM_RATE, from_hmm_rate, to_hmm_rate
 from chavf_lib.hmm.decoding import viterbi
 from chavf_lib.hmm.grammar import Graph, expand
 from chavf_lib.hmm.training import Transcripts
-from chavf_lib.reduction import MutualInfoSelector
+from chavf_lib.reduction import LDA, DirectLDA, MutualInfoSelector
 from chavf_lib.reduction.cascade import Cascade, fit_copy
+from chavf_lib.reduction.rows import Rows
 
 PENALTIES: Sequence[int] = (0, 10, 20, 30, 45, 65, 90, 130, 180, 250, 350, 500)  # nats
 # A loop of triphones is slow to search, so its penalty is chosen from fewer, on at most so many clips.
 PHONE_PENALTIES, PHONE_CLIPS = (0, 10, 20, 35, 60, 100), 32
-SHARED_SELECTION = 310  # a smaller selection is cut from one of this size
+SHARED_SIZE = 310  # a smaller selection or LDA is cut from one of this size, in the attribute named here
+_NESTED = {MutualInfoSelector: "order_", LDA: "projection_", DirectLDA: "projection_"}
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,13 @@ class Plan:
         return any([self.recipe.joint, *(branch.steps for branch in self.recipe.branches)])
 
     @property
+    def by_segments(self) -> bool:
+        """Whether the classes of the frames are time segments, and not HMM states."""
+        return isinstance(self.recipe.recogniser, Kernel) and self.grammar.isolated
+
+    @property
     def needs_labels(self) -> bool:
-        return self.reduces or not isinstance(self.recipe.recogniser, Svm)
+        return not self.by_segments and (self.reduces or not isinstance(self.recipe.recogniser, Svm))
 
 
 def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:
@@ -74,43 +82,62 @@ def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
         clips = list(compress(clips, heard))
         labels = labels._replace(alignments=list(compress(labels.alignments, heard)))
     features = [branch.feature for branch in recipe.branches]
-    views = list(map(clip_views(features, plan.modality, rate), clips))
-    views, sounds = [one[: len(features)] for one in views], [one[len(features) :] for one in views]
     cascade = Cascade([branch.steps for branch in recipe.branches], recipe.joint)
     if plan.reduces:
-        cascade = cascade.fitted(*labels.frames(views, rate), _fit_step)
-    tracks = [cascade.transform(one) for one in views]
+        cascade = _fit_cascade(plan, cascade, clips, labels, rate)
+    tracks, sounds = [], []
+    for views in map(clip_views(features, plan.modality, rate), clips):
+        tracks.append(cascade.transform(views[: len(features)]))
+        sounds.append(views[len(features) :])
 
     front = plan.corpus, plan.crop_width, rate, plan.modality, features, cascade
     unseen = sorted(plan.grammar.words - {word for clip in clips for word in spelt(clip.words, plan.states)})
     notes = [f"never said in training, so never read: {', '.join(unseen)}"] if unseen else []
-    if isinstance(recipe.recogniser, Svm):
-        svm = PhraseSvm(tracks, [clip.words[0] for clip in clips], recipe.recogniser.segments)
+    recogniser, said = recipe.recogniser, [clip.words for clip in clips]
+    if isinstance(recogniser, Svm):
+        svm = PhraseSvm(tracks, [words[0] for words in said], recogniser.segments)
         return PhraseReader(*front, tuple(notes), svm)
-    if recipe.recogniser:
-        tracks = list(map(phone_observations, tracks, repeat(rate), sounds))
+    if isinstance(recogniser, Kernel) and plan.by_segments:
+        classifier = train_phrases(tracks, [words[0] for words in said], recogniser.decay)
+        return KernelReader(*front, tuple(notes), classifier)
+    if isinstance(recogniser, Phones):
+        observed = list(map(phone_observations, tracks, repeat(rate), sounds))
     else:
-        tracks = [to_hmm_rate(track, rate) for track in tracks]
-    training, penalty, triphones = _train_hmms(plan, clips, tracks, labels)
+        observed = [to_hmm_rate(track, rate) for track in tracks]
+    training, penalty, triphones = _train_hmms(plan, clips, observed, labels)
     notes += [
         f"{clips[i].utterance.name}: too short for its words, so not trained on" for i in training.too_short
     ]
     if training.starved:
         notes.append(f"too few training frames for some states of: {', '.join(training.starved)}")
     back = tuple(notes), training.hmms, plan.grammar, penalty
-    if recipe.recogniser:
+    if isinstance(recogniser, Phones):
         return PhoneReader(*front, *back, _graph(plan, triphones, training.hmms, penalty), triphones)
+    if isinstance(recogniser, Kernel):
+        return RenamingReader.trained(LipReader(*front, *back), tracks, said, recogniser.decay)
     return LipReader(*front, *back)
 
 
-def _fit_step(step: BaseEstimator, features: np.ndarray, labels: np.ndarray) -> BaseEstimator:
-    """Recipes that begin alike share their fitted steps."""
-    if type(step) is MutualInfoSelector and step.k in range(1, SHARED_SELECTION):
-        fitted = copy(_fit_step(clone(step).set_params(k=SHARED_SELECTION), features, labels))
-        fitted.k, fitted.order_ = step.k, fitted.order_[: step.k]
+def _fit_cascade(plan: Plan, cascade: Cascade, clips: Sequence[Clip], labels: Labels, rate: float) -> Cascade:
+    clips = clips if plan.by_segments else list(compress(clips, labels.alignments))
+    tables = [clip_rows(branch.feature, plan.modality, rate, clips) for branch in plan.recipe.branches]
+    if plan.by_segments:
+        assert isinstance(plan.recipe.recogniser, Kernel)
+        phrases = [clip.words[0] for clip in clips]
+        classes = time_segments(tables[-1].pieces(), phrases, plan.recipe.recogniser.segments)
+    else:
+        classes = labels.states(map(len, tables[0].pieces()), rate)
+    return cascade.fitted(tables, classes, _fit_step)
+
+
+def _fit_step(step: BaseEstimator, rows: Rows, labels: np.ndarray) -> BaseEstimator:
+    """Recipes that begin alike share their fitted steps, and so do all the sizes of a sweep."""
+    if (nested := _NESTED.get(type(step))) and step.k in range(1, SHARED_SIZE):
+        fitted = copy(_fit_step(clone(step).set_params(k=SHARED_SIZE), rows, labels))
+        fitted.k = step.k
+        setattr(fitted, nested, getattr(fitted, nested)[..., : step.k].copy())
         return fitted
-    key = fingerprint(step, features, labels)
-    return stage("steps", key, partial(fit_copy, step, features, labels)).result()
+    return stage("steps", fingerprint(step, rows, labels), partial(fit_copy, step, rows, labels)).result()
 
 
 def _train_hmms(
@@ -140,7 +167,7 @@ def _train_hmms(
         return training, 0, triphones
 
     penalties, tried = PENALTIES, np.flatnonzero(aside).tolist()
-    if plan.recipe.recogniser:
+    if isinstance(plan.recipe.recogniser, Phones):
         penalties, tried = PHONE_PENALTIES, tried[:: ceil(len(tried) / PHONE_CLIPS)]
     graphs = [_graph(plan, triphones, training.hmms, penalty) for penalty in penalties]
     credit = np.zeros(len(graphs))

@@ -1,6 +1,6 @@
 """The classes that selection and LDA are fitted on: an HMM state for each training frame (Sui et al. 3.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -29,14 +29,38 @@ class Labels(NamedTuple):
         self, views: Sequence[Sequence[np.ndarray]], rate: float
     ) -> tuple[list[np.ndarray], np.ndarray]:
         """From each clip's views: each view's frames over all the aligned clips, and their states."""
-        aligned = [(one, found.states) for one, found in zip(views, self.alignments, strict=True) if found]
-        joined = [np.concatenate(view) for view in zip(*(one for one, _ in aligned), strict=True)]
-        return joined, np.concatenate([from_hmm_rate(path, rate, len(one[0])) for one, path in aligned])
+        aligned = [one for one, found in zip(views, self.alignments, strict=True) if found]
+        joined = [np.concatenate(view) for view in zip(*aligned, strict=True)]
+        return joined, self.states([len(one[0]) for one in aligned], rate)
+
+    def states(self, lengths: Iterable[int], rate: float) -> np.ndarray:
+        """The state of every frame of the aligned clips, which have these `lengths` at `rate`."""
+        aligned = zip(filter(None, self.alignments), lengths, strict=True)
+        return np.concatenate([from_hmm_rate(found.states, rate, length) for found, length in aligned])
 
 
 def spelt(words: tuple[str, ...], states: States) -> tuple[str, ...]:
     """What a reader should find in some words: their phones, if it is made of phones."""
     return states.spell(words) if isinstance(states, Lexicon) else words
+
+
+def time_segments(tracks: Iterable[np.ndarray], phrases: Sequence[str], segments: int) -> np.ndarray:
+    """Classes that need no HMM: each frame's phrase, and which of its `segments` the frame is in.
+
+    Segments hold equal shares of the movement in a (T, D) track, so that a pause takes up few of them.
+
+    Examples
+    --------
+    >>> time_segments([np.array([[0], [0], [0], [1], [2], [3]])], ["hello"], 2).tolist()
+    [0, 0, 0, 0, 1, 1]
+    """
+    classes = []
+    for track, phrase in zip(tracks, np.unique(phrases, return_inverse=True)[1], strict=True):
+        steps = np.pad(np.diff(track.astype(np.float32), axis=0), [(1, 1), (0, 0)])
+        movement = np.linalg.norm(steps[1:] + steps[:-1], axis=1).astype(float) + 1e-6
+        progress = (movement.cumsum() - movement / 2) / movement.sum()
+        classes.append(phrase * segments + (progress * segments).astype(int))
+    return np.concatenate(classes)
 
 
 def labels_stage(clips: Sequence[Clip], states: States) -> Stage[Labels]:

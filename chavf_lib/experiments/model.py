@@ -27,7 +27,7 @@ GLANCE = 8  # frames between the looks for a face, in a clip that may show only 
 
 
 class Word(NamedTuple):
-    """Times are seconds from the first frame; None from an SVM, which reads a clip as a whole."""
+    """Times are seconds from the first frame; None from a reader that takes a clip as a whole."""
 
     word: str
     start: float | None = None
@@ -102,7 +102,7 @@ def train_model(experiment: Experiment, recipe: Recipe | str, clips: Sequence[Cl
     recipe, clips = named_recipe(recipe).on("gray"), experiment.prepared.clips if clips is None else clips
     both = [*clips, *map(worn, clips)]
     reader, hearing = experiment.train(recipe, both), None
-    if type(reader) is LipReader and not experiment.lacks(AUDIO):
+    if isinstance(reader, LipReader) and not experiment.lacks(AUDIO):
         try:
             hearing = train_hearing(experiment, recipe, both)
         except ChavfError as error:

@@ -10,8 +10,15 @@ from sklearn.base import BaseEstimator
 
 from chavf_lib.checks import one_of, whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.features import dynamic_dct, dynamic_mfcc, lbp_top
-from chavf_lib.reduction import LDA, MutualInfoSelector
+from chavf_lib.features import (
+    dynamic_dct,
+    dynamic_mfcc,
+    edge_histograms,
+    lbp_top,
+    motion_histograms,
+    pattern_histograms,
+)
+from chavf_lib.reduction import LDA, MutualInfoSelector, ScaledPCA
 
 Feature = Callable[[np.ndarray], np.ndarray]
 
@@ -46,6 +53,23 @@ class Svm:
 
 
 @dataclass(frozen=True)
+class Kernel:
+    """Name each word by the global alignment kernel. In a string of words, HMMs first find where they are.
+
+    On isolated phrases there are no HMMs: the classes for any reduction are time `segments` of each phrase.
+    Two words at the mean distance are alike by exp(-`decay`).
+    """
+
+    decay: float = 1.5
+    segments: int = 7
+
+    def __post_init__(self) -> None:
+        if not self.decay > 0:
+            raise ChavfError(f"decay must be positive, not {self.decay!r}")
+        whole_number("segments", self.segments)
+
+
+@dataclass(frozen=True)
 class Phones:
     """Read phones, in a `PhoneExperiment`, with three-state HMMs: tied `triphones`, or else monophones.
 
@@ -61,13 +85,15 @@ class Recipe:
 
     `modality` is one of `MODALITIES`; None takes all the video that the corpus has. Gray and
     depth features are joined before any reduction. The `recogniser` is word HMMs unless another is given.
+    A recipe `for_phrases` takes this one's place where each utterance is one word or phrase.
     """
 
     name: str = field(compare=False)
     branches: Sequence[Branch]
     joint: Sequence[BaseEstimator] = ()
     modality: str | None = None
-    recogniser: Svm | Phones | None = None
+    recogniser: Svm | Kernel | Phones | None = None
+    for_phrases: "Recipe | None" = None
 
     def __post_init__(self) -> None:
         if self.modality is not None:
@@ -85,6 +111,8 @@ class Recipe:
 _DCT, _LBP = Branch(dynamic_dct, [LDA(20)]), Branch(lbp_top, [MutualInfoSelector("mrmr", k=310)])
 # Mean normalisation would make the DCT branch's average, which is all that the SVM sees, zero.
 _RAW_DCT = Branch(partial(dynamic_dct, normalise=False), [LDA(20)])
+_HISTOGRAMS = [Branch(f, [ScaledPCA(250)]) for f in (pattern_histograms, edge_histograms, motion_histograms)]
+_PLUS_PHRASES = Recipe("plus", _HISTOGRAMS, [LDA(30, shrinkage=0.7)], recogniser=Kernel(decay=3))
 
 AUDIO = Recipe("audio", [Branch(dynamic_mfcc)], modality="audio")
 RECIPES = {
@@ -94,6 +122,7 @@ RECIPES = {
         Recipe("chavf", [_DCT, _LBP], joint=[LDA(50)]),
         Recipe("lbp-svm", [Branch(lbp_top)], recogniser=Svm(segments=3)),
         Recipe("chavf-svm", [_RAW_DCT, _LBP], joint=[LDA(50)], recogniser=Svm(segments=1)),
+        Recipe("plus", _HISTOGRAMS, [LDA(60, shrinkage=0.4)], recogniser=Kernel(), for_phrases=_PLUS_PHRASES),
     ]
 }
 

@@ -12,6 +12,7 @@ from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.recipes import MODALITIES, Feature
 from chavf_lib.features import dynamic_mfcc
 from chavf_lib.mouth import Mouth
+from chavf_lib.reduction.rows import Rows
 
 Views = list[np.ndarray]
 
@@ -51,6 +52,13 @@ def clip_views(
         return video + [_checked(feature, cepstra) for feature in of_sound]
 
     return views
+
+
+def clip_rows(feature: Feature, modality: str, rate: float, clips: Sequence[Clip]) -> Rows:
+    """One feature's frames over all the clips, read from the cache whenever they are needed."""
+    views = clip_views([feature], modality, rate)
+    origin = fingerprint(clip_rows, feature, modality, rate, repr([clip.key for clip in clips]))
+    return Rows(lambda: (views(clip)[0] for clip in clips), origin)
 
 
 def _of_video(feature: Feature, mouth: Mouth, stream: str, rate: float) -> np.ndarray:

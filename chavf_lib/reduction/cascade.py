@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from chavf_lib.reduction.rows import Rows
+
 Steps = Sequence[BaseEstimator]
-Fit = Callable[[BaseEstimator, np.ndarray, np.ndarray], BaseEstimator]
+Fit = Callable[[BaseEstimator, Rows, np.ndarray], BaseEstimator]
 
 
-def fit_copy(step: BaseEstimator, features: np.ndarray, labels: np.ndarray) -> BaseEstimator:
-    return clone(step).fit(features, labels)
+def fit_copy(step: BaseEstimator, rows: Rows, labels: np.ndarray) -> BaseEstimator:
+    """Only this package's own steps know how to read rows block by block."""
+    own = type(step).__module__.startswith(f"{__package__}.")
+    return clone(step).fit(rows if own else rows.whole(), labels)
 
 
 @dataclass(frozen=True)
@@ -35,19 +39,19 @@ class Cascade:
     branches: Sequence[Steps]
     joint: Steps = ()
 
-    def fitted(self, views: Sequence[np.ndarray], labels: np.ndarray, fit: Fit = fit_copy) -> Self:
+    def fitted(self, views: Sequence[np.ndarray | Rows], labels: np.ndarray, fit: Fit = fit_copy) -> Self:
         """A copy with every step fitted, by `fit`, on what the steps before it give."""
 
-        def chain(steps: Steps, features: np.ndarray) -> list[BaseEstimator]:
-            done: list[BaseEstimator] = []
+        def chain(steps: Steps, rows: Rows) -> tuple[list[BaseEstimator], Rows]:
+            done = []
             for step in steps:
-                features = _apply(done[-1:], features)
-                done.append(fit(step, features, labels))
-            return done
+                done.append(fit(step, rows, labels))
+                rows = rows.through(done[-1].transform)
+            return done, rows
 
-        branches = [chain(steps, view) for steps, view in zip(self.branches, views, strict=True)]
-        joint = chain(self.joint, type(self)(branches).transform(views)) if self.joint else []
-        return type(self)(branches, joint)
+        chains = [chain(steps, Rows.of(view)) for steps, view in zip(self.branches, views, strict=True)]
+        joint, _ = chain(self.joint, Rows.side_by_side([rows for _, rows in chains]))
+        return type(self)([steps for steps, _ in chains], joint)
 
     def transform(self, views: Sequence[np.ndarray]) -> np.ndarray:
         """(frames, size) float32, from one (frames, columns) array for each branch."""

@@ -8,7 +8,9 @@ from scipy.linalg import block_diag, cholesky, solve_triangular, svd
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.projection import Projection, ridge, signs
+from chavf_lib.reduction.moments import quick_then_careful
+from chavf_lib.reduction.projection import Projection, signs
+from chavf_lib.reduction.supervised import Table
 
 
 class CCA(Projection):
@@ -32,16 +34,14 @@ class CCA(Projection):
         self.k = k
         self.split = split
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, _ = self._training_data(X, y)
-        size = features.shape[1]
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        found = next(m for m in quick_then_careful(*self._training_data(X, y)) if not m.rounding.any())
+        self.mean_, total, varies, size = found.mean, found.covariance, found.varies, len(found.mean)
         split = size // 2 if self.split is None else whole_number("split", self.split, 1 - size, size - 1)
         if not split:
             raise ChavfError(f"CCA needs two views, and cannot split {size} feature(s) at 0")
         a, b = slice(split), slice(split, None)
-        self.mean_ = features.mean(axis=0, dtype=float)
-        total, varies = self._covariance(features)
-        total[np.diag_indices(size)] += ridge(total, varies)
+        total[np.diag_indices(size)] += found.ridge
         roots = cholesky(total[a, a], lower=True), cholesky(total[b, b], lower=True)
         cross = solve_triangular(roots[0], solve_triangular(roots[1], total[b, a], lower=True).T, lower=True)
         left, correlations, right = svd(cross, full_matrices=False)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.supervised import Supervised
+from chavf_lib.reduction.supervised import Supervised, Table
 
 _CHUNK = 32  # rows transformed at a time
 
@@ -34,11 +34,10 @@ class EnergySelector(Supervised):
         self.k = k
         self.basis = basis
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        k, (features, _) = whole_number("k", self.k), self._training_data(X, y)
-        energy = np.zeros(features.shape[1])
-        for rows in self._coefficients(features):
-            energy += np.einsum("ij,ij->j", rows, rows, dtype=float)
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        k, (table, _) = whole_number("k", self.k), self._training_data(X, y)
+        chunks = (rows for block in table for rows in self._coefficients(block))
+        energy = np.asarray(sum(np.einsum("ij,ij->j", rows, rows, dtype=float) for rows in chunks))
         self.order_ = np.argsort(-energy, kind="stable")[:k]
         return self
 

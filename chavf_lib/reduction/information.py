@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from chavf_lib.reduction.rows import Rows
+
 CRITERIA = ("mmi", "mrmr", "cmi", "cmim")
 _MMI, _MRMR, _CMI, _CMIM = range(4)
 MAX_BINS = 256
@@ -26,24 +28,24 @@ class Binned(NamedTuple):
     n_log_n: np.ndarray  # (samples + 1,) in bits
 
 
-def bin_features(features: np.ndarray, labels: np.ndarray, bins: int) -> Binned:
-    """Put each column of (samples, features) into equal-width bins over its own range."""
-    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    n = np.arange(len(labels) + 1)
-    low, high = features.min(axis=0).astype(float), features.max(axis=0).astype(float)
-    codes = np.empty(features.shape[::-1], np.uint8)
-    _quantise(
-        features, np.argsort(classes, kind="stable"), low, np.where(high > low, high - low, 1), bins, codes
-    )
+def bin_features(rows: Rows, classes: np.ndarray, bins: int) -> Binned:
+    """Put each column into equal-width bins over its own range. Classes are numbered from 0."""
+    ends = np.array([(block.min(axis=0), block.max(axis=0)) for block in rows], float)
+    low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
+    codes, first = np.empty((len(low), len(classes)), np.uint8), 0
+    for block in rows:
+        _quantise(block, low, np.where(high > low, high - low, 1), bins, codes, first)
+        first += len(block)
+    n = np.arange(len(classes) + 1)
     data = Binned(
         codes,
         np.empty(len(codes), np.int64),
-        np.r_[0, sizes.cumsum()],
+        np.r_[0, np.bincount(classes).cumsum()],
         np.empty(len(codes)),
         np.empty(len(codes)),
         n * np.log2(np.maximum(n, 1)),
     )
-    _summarise(data)
+    _summarise(data, np.argsort(classes, kind="stable").astype(np.uint32))
     return data
 
 
@@ -63,28 +65,30 @@ def greedy_order(data: Binned, criterion: str, k: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _quantise(
-    features: np.ndarray, order: np.ndarray, low: np.ndarray, span: np.ndarray, bins: int, codes: np.ndarray
+    features: np.ndarray, low: np.ndarray, span: np.ndarray, bins: int, codes: np.ndarray, start: int
 ) -> None:
     samples, size = features.shape
     tile = np.empty((64, size), np.uint8)  # transposing a tile at a time stays within the cache
     for first in range(0, samples, len(tile)):
         rows = min(len(tile), samples - first)
         for i in range(rows):
-            row = features[order[first + i]]
+            row = features[first + i]
             for j in range(size):
                 tile[i, j] = np.minimum(np.int32((row[j] - low[j]) * bins / span[j]), bins - 1)
         for j in range(size):
             for i in range(rows):
-                codes[j, np.uint64(first + i)] = tile[i, j]
+                codes[j, np.uint64(start + first + i)] = tile[i, j]
 
 
 @njit(cache=True, nogil=True)
-def _summarise(data: Binned) -> None:
-    """Fill in `levels`, `alone` and `with_class`, and renumber the bins."""
-    table = np.zeros(MAX_BINS, np.uint32)
+def _summarise(data: Binned, order: np.ndarray) -> None:
+    """Put the samples in `order`, renumber the bins, and fill in `levels`, `alone` and `with_class`."""
+    table, codes = np.zeros(MAX_BINS, np.uint32), np.empty(len(order), np.uint8)
     total, renumbered = np.zeros(MAX_BINS, np.uint32), np.zeros(MAX_BINS, np.uint8)
     for j in range(len(data.codes)):
-        codes, with_class = data.codes[j], 0.0
+        column, with_class = data.codes[j], 0.0
+        for i in range(len(order)):
+            codes[i] = column[order[i]]
         for c in range(len(data.class_starts) - 1):
             for code in codes[data.class_starts[c] : data.class_starts[c + 1]]:
                 table[code] += 1
@@ -96,7 +100,7 @@ def _summarise(data: Binned) -> None:
             renumbered[code] = levels
             levels += total[code] > 0
         for i in range(len(codes)):
-            codes[i] = renumbered[codes[i]]
+            column[i] = renumbered[codes[i]]
         data.levels[j], data.alone[j], data.with_class[j] = levels, _drain(total, data.n_log_n), with_class
 
 

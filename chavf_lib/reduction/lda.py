@@ -3,13 +3,18 @@
 from typing import Self
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import ArrayLike
-from scipy.linalg import cholesky, solve_triangular, svd
+from scipy.linalg import solve_triangular, svd
+from scipy.linalg.lapack import dpotrf
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.projection import Projection, add_scatter, ridge, signs
+from chavf_lib.reduction.moments import moments, quick_then_careful, take_scatter
+from chavf_lib.reduction.projection import Projection, signs
+from chavf_lib.reduction.rows import Rows
+from chavf_lib.reduction.supervised import Table
+
+_CLEAR = 1e4  # times its rounding error, by which the variance that a column adds must stand out
 
 
 class LDA(Projection):
@@ -30,34 +35,32 @@ class LDA(Projection):
         self.k = k
         self.shrinkage = shrinkage
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: Table, y: ArrayLike) -> Self:
         k = whole_number("k", self.k)
         if not 0 <= self.shrinkage <= 1:
             raise ChavfError(f"shrinkage must lie from 0 to 1, not {self.shrinkage!r}")
-        features, labels = self._training_data(X, y)
-        spread = self._class_spread(features, labels)
-        scatter, varies = self._covariance(features)
-        least = ridge(scatter, varies)
-        add_scatter(scatter, spread, -1)  # which leaves the scatter within classes
-        level = np.trace(scatter) / len(scatter)
-        scatter *= 1 - self.shrinkage
-        scatter[np.diag_indices_from(scatter)] += least + self.shrinkage * level
+        for found in quick_then_careful(*self._classified(X, y)):
+            scatter, spread, varies, ridge = found.covariance, found.spread, found.varies, found.ridge
+            take_scatter(scatter, spread)  # which leaves the scatter within classes
+            level = np.trace(scatter) / len(scatter)
+            scatter *= 1 - self.shrinkage
+            scatter[np.diag_indices_from(scatter)] += ridge + self.shrinkage * level
+            root, failed = dpotrf(scatter, lower=True, overwrite_a=True)
+            if not failed and (root.diagonal() ** 2 > _CLEAR * found.rounding).all():
+                break
+        else:
+            raise ChavfError("LDA cannot invert the scatter of these features: scale them nearer to 1")
         # The class means span few directions, so this is far quicker than a generalised eigenproblem.
-        root = cholesky(scatter, lower=True, overwrite_a=True)
         axes = svd(solve_triangular(root, spread.T, lower=True), full_matrices=False)[0]
         directions = solve_triangular(root, axes[:, : min(k, len(spread) - 1)], trans="T", lower=True)
-        self.projection_ = directions * signs(directions) * varies[:, None]
+        self.mean_, self.projection_ = found.mean, directions * signs(directions) * varies[:, None]
         return self
 
-    def _class_spread(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Set `mean_`, and return the (classes, columns) root of the covariance between classes."""
-        _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        if len(sizes) < 2:
+    def _classified(self, X: Table, y: ArrayLike) -> tuple[Rows, np.ndarray]:
+        rows, classes = self._training_data(X, y)
+        if not classes.any():
             raise ChavfError("LDA needs at least two classes")
-        self.mean_ = features.mean(axis=0, dtype=float)
-        members = scipy.sparse.csc_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
-        sums = sum(members[:, rows] @ centred for rows, centred in self._centred(features))
-        return sums / np.sqrt(sizes * len(classes))[:, None]
+        return rows, classes
 
 
 class DirectLDA(LDA):
@@ -66,11 +69,12 @@ class DirectLDA(LDA):
     It never forms the covariance of all the columns, so it is quick on thousands of them.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        features, labels = self._training_data(X, y)
-        _, strengths, axes = np.linalg.svd(self._class_spread(features, labels), full_matrices=False)
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        rows, classes = self._classified(X, y)
+        self.mean_, spread, _, _ = moments(rows, classes, np.float64, covariance=False)
+        _, strengths, axes = np.linalg.svd(spread, full_matrices=False)
         span = axes[strengths >= 1e-8 * strengths[0]].T
-        within_span = np.concatenate([centred @ span for _, centred in self._centred(features)])
-        directions = span @ LDA(self.k, self.shrinkage).fit(within_span, labels).projection_
+        within_span = rows.through(lambda block: (block - self.mean_) @ span)
+        directions = span @ LDA(self.k, self.shrinkage).fit(within_span, classes).projection_
         self.projection_ = directions * signs(directions)
         return self

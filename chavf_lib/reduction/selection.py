@@ -8,7 +8,7 @@ from sklearn.base import OneToOneFeatureMixin
 
 from chavf_lib.checks import one_of, whole_number
 from chavf_lib.reduction.information import CRITERIA, MAX_BINS, bin_features, greedy_order, relevance
-from chavf_lib.reduction.supervised import Supervised
+from chavf_lib.reduction.supervised import Supervised, Table
 
 
 class MutualInfoSelector(Supervised):
@@ -41,13 +41,12 @@ class MutualInfoSelector(Supervised):
         self.k = k
         self.bins = bins
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: Table, y: ArrayLike) -> Self:
         one_of("criterion", self.criterion, CRITERIA)
         k, bins = whole_number("k", self.k), whole_number("bins", self.bins, 2, MAX_BINS)
-        features, labels = self._training_data(X, y)
-        data = bin_features(features, labels, bins)
+        data = bin_features(*self._training_data(X, y), bins)
         self.relevance_ = relevance(data)
-        self.order_ = greedy_order(data, self.criterion, min(k, features.shape[1]))
+        self.order_ = greedy_order(data, self.criterion, min(k, len(data.codes)))
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

@@ -1,0 +1,130 @@
+"""Classifying a word by its likeness to the training words, under every alignment in time (lesson 11).
+
+The global alignment kernel is that of Cuturi, Vert, Birkenes and Matsui (2007).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigvalsh, solve
+
+STEPS = 14  # every track is brought to so many
+SHARPNESS = 6.0  # two steps at an angle a are alike by exp(SHARPNESS * (cos a - 1))
+RIDGE = 0.05
+MOST_EXAMPLES = 3000  # time grows with the square of their number, and then with the cube
+_TILE = 64  # tracks a side, in the pairs that are aligned at once
+
+
+def global_alignment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The log of the sum, over all alignments, of the product of the aligned steps' likenesses.
+
+    Takes (A, T, D) and (B, U, D) unit vectors, and returns (A, B).
+
+    Examples
+    --------
+    >>> still = np.ones((1, 3, 1))
+    >>> np.exp(global_alignment(still, still)).round().item()  # the paths through a 3 x 3 grid
+    13.0
+    """
+    a, b = (np.ascontiguousarray(tracks.swapaxes(0, 1)) for tracks in (first, second))
+    paths = np.zeros((len(b) + 1, len(first), len(second)))
+    paths[0] = 1
+    for step in a:
+        alike = np.exp(SHARPNESS * (step @ b.swapaxes(1, 2) - 1))
+        paths[1:] += paths[:-1].copy()  # from above, or diagonally
+        paths[0] = 0
+        for j, likeness in enumerate(alike):
+            paths[j + 1] += paths[j]  # or from the left
+            paths[j + 1] *= likeness
+    return np.log(paths[-1])
+
+
+def resampling(frames: int, start: float, end: float) -> np.ndarray:
+    """(STEPS, frames) weights that take evenly spaced steps from frame `start` to frame `end`."""
+    places = np.clip(np.linspace(start, end, STEPS), 0, frames - 1)
+    weights = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(frames)) / max(1, (end - start) / STEPS))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def outline(track: np.ndarray, span: tuple[float, float] | None = None) -> np.ndarray:
+    """(STEPS, 2, D) values and slopes of a (T, D) track, or of a `span` of its frames."""
+    slopes = np.gradient(track, axis=0) if len(track) > 1 else np.zeros_like(track)
+    weights = resampling(len(track), *(span or (0, len(track) - 1)))
+    return np.stack([weights @ track, weights @ slopes], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelClassifier:
+    """Kernel ridge regression from `outline`s to their classes.
+
+    Attributes
+    ----------
+    mean, scale : (2, D) and (2, 1), which make the values and the slopes count alike
+    examples : (N, STEPS, 2 D) the training outlines as unit vectors
+    own : (N,) each one's `global_alignment` with itself
+    unit : () the distance over which likeness falls by e
+    duals : (N, classes)
+    """
+
+    ARRAYS = ("mean", "scale", "examples", "own", "unit", "duals")
+
+    classes: Sequence[str]
+    mean: np.ndarray
+    scale: np.ndarray
+    examples: np.ndarray
+    own: np.ndarray
+    unit: np.ndarray
+    duals: np.ndarray
+
+    @classmethod
+    def trained(cls, outlines: Sequence[np.ndarray], labels: Sequence[str], decay: float) -> Self:
+        """Two outlines at the mean distance are alike by exp(-decay)."""
+        classes, numbers = np.unique(labels, return_inverse=True)
+        kept = _fair_sample(numbers)
+        stack, numbers = np.array([outlines[i] for i in kept]), numbers[kept]
+        mean = stack.mean(axis=(0, 1))
+        spread = np.sqrt(np.square(stack - mean).sum(axis=3, keepdims=True).mean(axis=(0, 1)))
+        scale = 1 / np.where(spread > 0, spread, 1)
+        examples = _directions(stack, mean, scale)
+        logs = _all_pairs(examples)
+        own = logs.diagonal().copy()
+        distances = (own[:, None] + own) / 2 - logs
+        unit = np.array(max(distances.mean() / decay, 1e-3))
+        kernel = np.exp(-np.maximum(distances, 0) / unit)
+        # Such a root of the kernel may have negative eigenvalues, near which the solution would explode.
+        ridge = RIDGE - 2 * min(0, eigvalsh(kernel.astype(np.float32), subset_by_index=(0, 0))[0])
+        targets = np.eye(len(classes))[numbers]
+        duals = solve(kernel + ridge * np.eye(len(kernel)), targets - targets.mean(axis=0), assume_a="pos")
+        return cls(classes.tolist(), mean, scale, examples, own, unit, duals)
+
+    def classify(self, outline: np.ndarray) -> str:
+        new = _directions(outline[None], self.mean, self.scale)
+        distances = (global_alignment(new, new) + self.own) / 2 - global_alignment(new, self.examples)
+        return self.classes[(np.exp(-np.maximum(distances, 0) / self.unit) @ self.duals).argmax()]
+
+
+def _fair_sample(classes: np.ndarray) -> np.ndarray:
+    """At most `MOST_EXAMPLES` indices, taken from each class in turn."""
+    order, turn = np.random.default_rng(0).permutation(len(classes)), np.empty(len(classes))
+    for number in np.unique(classes):
+        members = order[classes[order] == number]
+        turn[members] = np.arange(len(members))
+    return np.sort(np.argsort(turn, kind="stable")[: max(MOST_EXAMPLES, classes.max() + 1)])
+
+
+def _directions(outlines: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Only directions are compared, so that it does not matter how widely a speaker moves."""
+    steps = ((outlines - mean) * scale).reshape(*outlines.shape[:2], -1)
+    return steps / np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1e-6)
+
+
+def _all_pairs(examples: np.ndarray) -> np.ndarray:
+    logs = np.empty((len(examples), len(examples)))
+    for row in range(0, len(examples), _TILE):
+        for column in range(0, row + 1, _TILE):
+            a, b = slice(row, row + _TILE), slice(column, column + _TILE)
+            logs[a, b] = global_alignment(examples[a], examples[b])
+            logs[b, a] = logs[a, b].T
+    return logs

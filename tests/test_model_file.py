@@ -78,6 +78,24 @@ AUDIO_ARRAYS = ARRAYS | {
     "audio_means": [[[c0] + [0.0] * 38] for c0 in (0.0, -20.0, 20.0)],  # dark is soft, and light is loud
     "audio_variances": [[[4.0] + [100.0] * 38]] * 3,
 }
+# Format 2, likewise.
+KERNEL_HEADER = """{
+  "version": 2, "cropped": false, "corpus": "folder", "crop_width": 0.45, "rate": 25.0, "modality": "gray",
+  "features": [{"name": "dct", "settings": {"count": 1}}], "joint": [], "notes": [],
+  "branches": [[{"kind": "pca", "settings": {"k": 1}, "inputs": 1,
+                 "arrays": {"mean": "mean6", "projection": "projection6"}}]],
+  "kernels": [["dark", "light"]]
+}"""
+KERNEL_ARRAYS = {
+    "mean6": [5000.0],
+    "projection6": [[0.002]],
+    "kernel0_mean": [[0.0], [0.0]],
+    "kernel0_scale": [[1.0], [1.0]],
+    "kernel0_examples": [[[-1.0, 0.0]] * 14, [[1.0, 0.0]] * 14],
+    "kernel0_own": [21.07, 21.07],
+    "kernel0_unit": 50.0,
+    "kernel0_duals": [[0.5, -0.5], [-0.5, 0.5]],
+}
 UNUSUAL = Recipe(
     "unusual",
     [Branch(partial(lbp_top, blocks=(1, 2)), [DirectLDA(8)]), Branch(partial(dct, count=6))],
@@ -139,7 +157,7 @@ def test_audio_of_format_1_reads_as_ever(tmp_path):
     [(HEADER, ARRAYS), (SVM_HEADER, SVM_ARRAYS), (AUDIO_HEADER, AUDIO_ARRAYS)],
     ids=["hmms", "svm", "audio"],
 )
-def test_format_1_is_written_as_ever(header, arrays, tmp_path):
+def test_format_1_is_saved_again_whole(header, arrays, tmp_path):
     def read(text):  # a step may gain settings, since they only record how it was fitted
         return json.loads(
             text, object_hook=lambda d: d | {"settings": d["settings"]["k"]} if "kind" in d else d
@@ -147,12 +165,21 @@ def test_format_1_is_written_as_ever(header, arrays, tmp_path):
 
     save_model(load_model(write_model(tmp_path / "old", header, arrays)), tmp_path / "new")
     with np.load(tmp_path / "new") as archive:
-        assert read(archive["chavf.json"]) == read(header)
+        assert read(archive["chavf.json"]) == read(header) | {"version": 2}
         assert {name: archive[name].tolist() for name in archive if name != "chavf.json"} == arrays
 
 
-@pytest.mark.parametrize("recipe", ["lbp-svm", "chavf-svm"])
-def test_a_saved_svm_reads_the_same(recipe, small_corpus, tmp_path):
+def test_kernels_of_format_2_read_as_ever(tmp_path):
+    reader = load_reader(write_model(tmp_path / "old", KERNEL_HEADER, KERNEL_ARRAYS))
+    assert [reader.words(reader.views(lit(level))) for level in (50, 150)] == [("dark",), ("light",)]
+    # The HMMs find light, then dark; a classifier that has the names the other way round overrules them.
+    header = HEADER[:-1].replace('"version": 1', '"version": 2') + ', "kernels": [["light", "dark"]]}'
+    reader = load_reader(write_model(tmp_path / "old", header, ARRAYS | KERNEL_ARRAYS))
+    assert reader.read(lit(100, 150, 100, 50, 100)).words == ("dark", "light")
+
+
+@pytest.mark.parametrize("recipe", ["lbp-svm", "chavf-svm", "plus"])
+def test_a_saved_phrase_reader_reads_the_same(recipe, small_corpus, tmp_path):
     experiment = Experiment(small_corpus("phrases"), "smoke", jobs=1)
     reader = experiment.train(RECIPES[recipe].on("gray"), experiment.folds[0].train)
     save_reader(reader, tmp_path / "model")
@@ -190,7 +217,9 @@ def test_a_kill_leaves_the_old_model(tmp_path):
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize("recipe", [RECIPES["dct-lda"], RECIPES["chavf"].on("gray"), UNUSUAL])
+@pytest.mark.parametrize(
+    "recipe", [RECIPES["dct-lda"], RECIPES["chavf"].on("gray"), RECIPES["plus"].on("gray"), UNUSUAL]
+)
 def test_a_saved_reader_reads_the_same(recipe, experiment, tmp_path):
     reader = experiment.train(recipe, experiment.folds[0].train)
     save_reader(reader, tmp_path / "model")
@@ -227,7 +256,7 @@ def test_damage_anywhere_is_reported_or_harmless(tmp_path):
         (lambda path: write_model(path, stay=[0.5]), "damaged"),
         (lambda path: write_model(path, SVM_HEADER, SVM_ARRAYS, intercepts=[0.0, 0.0]), "damaged"),
         (lambda path: write_model(path, mean6=np.array([{}])), "damaged"),  # which would need pickle
-        (lambda path: write_model(path, '{"version": 2}'), "format 2, which needs a newer chavf"),
+        (lambda path: write_model(path, '{"version": 3}'), "format 3, which needs a newer chavf"),
     ],
 )
 def test_foreign_and_newer_files_are_refused(write, message, tmp_path):

@@ -16,16 +16,26 @@ from sklearn.base import BaseEstimator
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.hearing import Hearing
+from chavf_lib.experiments.kernel_reader import KernelReader, RenamingReader
 from chavf_lib.experiments.model import Model
 from chavf_lib.experiments.reader import LipReader, PhraseReader, Reader
 from chavf_lib.experiments.recipes import Feature
 from chavf_lib.experiments.svm import PhraseSvm
-from chavf_lib.features import dct, dynamic_dct, dynamic_mfcc, lbp_top
+from chavf_lib.experiments.warping import KernelClassifier
+from chavf_lib.features import (
+    dct,
+    dynamic_dct,
+    dynamic_mfcc,
+    edge_histograms,
+    lbp_top,
+    motion_histograms,
+    pattern_histograms,
+)
 from chavf_lib.hmm import Grammar, HmmSet
 from chavf_lib.locations import replacing
-from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector
+from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector, ScaledPCA
 
-VERSION = 1
+VERSION = 2  # which added what the recipe plus needs, and changed nothing that 1 could hold
 HEADER = "chavf.json"
 
 # The names below are the file format: they stay when the code's names change.
@@ -34,11 +44,15 @@ _FEATURES: dict[str, Callable[..., np.ndarray]] = {
     "dynamic_dct": dynamic_dct,
     "lbp_top": lbp_top,
     "dynamic_mfcc": dynamic_mfcc,
+    "pattern_histograms": pattern_histograms,
+    "edge_histograms": edge_histograms,
+    "motion_histograms": motion_histograms,
 }
 _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
     "lda": (LDA, ("mean", "projection")),
     "direct_lda": (DirectLDA, ("mean", "projection")),
     "cca": (CCA, ("mean", "projection", "correlations")),
+    "pca": (ScaledPCA, ("mean", "projection")),
     "select": (MutualInfoSelector, ("order", "relevance")),
 }
 _HMM_ARRAYS = ("stay", "weights", "means", "variances")
@@ -103,18 +117,22 @@ def load_model(path: Path | str) -> Model:
 
 def _describe(reader: Reader, arrays: dict[str, np.ndarray], prefix: str) -> dict[str, Any]:
     """A reader's part of the header. Its arrays are added to `arrays`, with `prefix` before their names."""
+    recogniser: dict[str, Any] = {}
     # Exact types, since a subclass would come back as its base, and read differently.
-    if type(reader) is LipReader:
+    if type(reader) is LipReader or type(reader) is RenamingReader:
         arrays |= {prefix + name: getattr(reader.hmms, name) for name in _HMM_ARRAYS}
         grammar = {"links": reader.grammar.links, "end": reader.grammar.end}
         recogniser = {"penalty": reader.penalty, "units": dict(reader.hmms.units), "grammar": grammar}
     elif type(reader) is PhraseReader and type(reader.svm) is PhraseSvm:
         arrays |= {prefix + name: getattr(reader.svm, name) for name in PhraseSvm.ARRAYS}
         recogniser = {"svm": {"segments": reader.svm.segments, "classes": reader.svm.classes}}
-    else:
-        raise ChavfError(
-            f"a model file holds word HMMs or an SVM, so it cannot hold a {type(reader).__name__}"
-        )
+    elif type(reader) is not KernelReader:
+        raise ChavfError(f"a model file holds no code, so it cannot hold a {type(reader).__name__}")
+    if isinstance(reader, KernelReader | RenamingReader):
+        kernels = [reader.classifier] if isinstance(reader, KernelReader) else reader.classifiers
+        recogniser["kernels"] = [one.classes for one in kernels]
+        for number, one in enumerate(kernels):
+            arrays |= {f"{prefix}kernel{number}_{name}": getattr(one, name) for name in one.ARRAYS}
 
     def describe(step: BaseEstimator) -> dict[str, Any]:
         for kind, (cls, names) in _STEPS.items():
@@ -168,13 +186,20 @@ def _reader(header: dict[str, Any], arrays: np.lib.npyio.NpzFile, prefix: str) -
     if svm := header.get("svm"):
         stored = {name: arrays[prefix + name] for name in PhraseSvm.ARRAYS}
         return PhraseReader(**front, svm=PhraseSvm.restored(svm["segments"], svm["classes"], stored))
+    kernels = [
+        KernelClassifier(classes, *(arrays[f"{prefix}kernel{n}_{name}"] for name in KernelClassifier.ARRAYS))
+        for n, classes in enumerate(header.get("kernels", []))
+    ]
+    if "units" not in header:
+        return KernelReader(**front, classifier=kernels[0])
     units = {unit: tuple(states) for unit, states in header["units"].items()}
-    return LipReader(
+    reader = LipReader(
         **front,
         hmms=HmmSet(units, *(arrays[prefix + name] for name in _HMM_ARRAYS)),
         grammar=Grammar(tuple(map(tuple, header["grammar"]["links"])), header["grammar"]["end"]),
         penalty=header["penalty"],
     )
+    return RenamingReader(**vars(reader), classifiers=kernels) if "kernels" in header else reader
 
 
 def _hearing(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> Hearing | None:

@@ -43,7 +43,8 @@ def edge_histograms(video: ArrayLike) -> np.ndarray:
 def motion_histograms(video: ArrayLike) -> np.ndarray:
     """(T, 624) histograms of gradients in space and time: 26 directions in 6 x 4 cells.
 
-    An edge that moves is a tilted sheet in the stack of frames, and the tilt is its speed. Contrast hardly counts.
+    An edge that moves is a tilted sheet in the stack of frames, and the tilt is its speed.
+    Contrast hardly counts.
     """
     slopes = _slopes(video)
     steepness = np.linalg.norm(slopes, axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """The `chavf` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # any file name can then be printed
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    if address := getattr(options, "scheduler", None):
+        os.environ["CHAVF_SCHEDULER"] = address  # which the notebooks' kernels inherit
     try:
         return options.run(options) or 0
     except ChavfError as error:

@@ -18,6 +18,7 @@ def parser() -> ArgumentParser:
         "--config", type=Path, metavar="FILE", help="YAML with speakers, folds or a calibration"
     )
     size.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
+    size.add_argument("--scheduler", metavar="ADDRESS", help="use the workers of this dask scheduler instead")
     root.add_argument(
         "--root", type=Path, metavar="DIR", help="the corpus's folder (default: $CHAVF_DATA/NAME)"
     )

@@ -2,6 +2,7 @@
 
 from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.fusion import Fusion, fuse
+from chavf_lib.experiments.listening import Listening, Noise, listen
 from chavf_lib.experiments.model import Model, train_model
 from chavf_lib.experiments.model_file import load_model, save_model
 from chavf_lib.experiments.options import open_experiment
@@ -23,8 +24,10 @@ __all__ = [
     "Fusion",
     "Kernel",
     "LipReader",
+    "Listening",
     "Missing",
     "Model",
+    "Noise",
     "PhoneExperiment",
     "Phones",
     "PhraseReader",
@@ -35,6 +38,7 @@ __all__ = [
     "Svm",
     "fuse",
     "labelled_frames",
+    "listen",
     "load_model",
     "mean_gain",
     "open_experiment",

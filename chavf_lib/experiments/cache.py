@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -18,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from chavf_lib.errors import ChavfError
+from chavf_lib.experiments.cluster import connected, scheduler
 from chavf_lib.locations import cache_folder, replacing
 
 T = TypeVar("T")
@@ -48,22 +49,41 @@ def stage(kind: str, key: str, compute: Callable[[], T]) -> Stage[T]:
 
 
 def compute(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> None:
-    """Put the missing results into the cache, in up to `jobs` processes (None: one for each core)."""
+    """Put the missing results into the cache, in up to `jobs` processes (None: one for each core).
+
+    If `$CHAVF_SCHEDULER` names a dask scheduler, all its workers are used instead.
+    """
     missing = [item for item in {item.path: item for item in stages}.values() if not item.path.exists()]
-    if missing:
-        workers = (jobs or -1) if len(missing) > 1 else 1
-        done = joblib.Parallel(workers, return_as="generator_unordered")(map(joblib.delayed(_run), missing))
-        try:
-            for _ in tqdm(done, title, len(missing), leave=False, mininterval=0.5):
-                pass
-        except BrokenExecutor as error:
-            raise ChavfError("a worker process failed, perhaps for lack of memory: try --jobs 1") from error
+    if not missing:
+        return
+    if address := scheduler():
+        with connected(address) as check:
+            _run_all(partial(_run_on_cluster, check), missing, title, n_jobs=-1, pre_dispatch="all")
+        return
+    try:
+        _run_all(_run, missing, title, n_jobs=(jobs or -1) if len(missing) > 1 else 1)
+    except BrokenExecutor as error:
+        raise ChavfError("a worker process failed, perhaps for lack of memory: try --jobs 1") from error
 
 
 def results(stages: Sequence[Stage[T]], jobs: int | None, title: str) -> list[T]:
     compute(stages, jobs, title)
     with _one_thread():  # a damaged file is made again here
         return [item.result() for item in stages]
+
+
+def _run_all(run: Callable[[Stage[T]], None], stages: list[Stage[T]], title: str, **options: object) -> None:
+    done = joblib.Parallel(return_as="generator_unordered", **options)(map(joblib.delayed(run), stages))
+    for _ in tqdm(done, title, len(stages), leave=False, mininterval=0.5):
+        pass
+
+
+def _run_on_cluster(check: Callable[[], None], item: Stage[T]) -> None:
+    check()
+    # For good, or a task that ends would raise the limits under the worker's other threads.
+    _thread_pools().limit(limits=1)
+    cv2.setNumThreads(1)
+    _run(item)
 
 
 def _run(item: Stage[T]) -> None:

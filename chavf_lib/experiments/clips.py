@@ -99,12 +99,23 @@ def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...], boo
     try:
         mouth = _mouth(recording, key).result()
     except RecordingError as error:
+        _check_unchanged(recording, key)
         return str(error)
     try:
         cepstra = in_step(_cepstra(recording, key).result(), mouth)
     except RecordingError as error:
+        _check_unchanged(recording, key)
         return mouth.rate, (*mouth.notes, f"its sound is not used: {error}"), False
     return mouth.rate, mouth.notes, cepstra is not None
+
+
+def _check_unchanged(recording: Recording, key: str) -> None:
+    """A recording is not to be rejected for good because this process does not see the same files."""
+    try:
+        if fingerprint(recording) != key:
+            raise ChavfError("a recording changed while it was being read: run the command again")
+    except OSError as error:
+        raise ChavfError(f"a worker cannot open {error.filename} ({error.strerror})") from error
 
 
 def in_step(cepstra: np.ndarray | None, mouth: Mouth) -> np.ndarray | None:

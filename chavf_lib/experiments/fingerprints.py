@@ -48,6 +48,12 @@ def fingerprint(*values: object) -> str:
     return digest.hexdigest()[:32]
 
 
+@cache
+def installation() -> str:
+    """The fingerprint of all the library's source, and of the packages that it computes with."""
+    return fingerprint(sorted(_SOURCES.items()), _versions())
+
+
 def _pieces(value: object, within: tuple[int, ...]) -> Iterator[str | bytes | memoryview]:
     if value is None or isinstance(value, str | bytes | int | float):
         yield repr(value)

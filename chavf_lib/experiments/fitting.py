@@ -64,8 +64,12 @@ class Plan:
         return isinstance(self.recipe.recogniser, Kernel) and self.grammar.isolated
 
     @property
+    def has_hmms(self) -> bool:
+        return not (self.by_segments or isinstance(self.recipe.recogniser, Svm))
+
+    @property
     def needs_labels(self) -> bool:
-        return not self.by_segments and (self.reduces or not isinstance(self.recipe.recogniser, Svm))
+        return self.has_hmms or (self.reduces and not self.by_segments)
 
 
 def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:

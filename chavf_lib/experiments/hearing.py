@@ -1,60 +1,85 @@
 """Adding the sound to a lip reader, when nobody says how noisy that sound is.
 
 No one stream weight suits all sound: quiet speech wants nearly all of it, and loud noise none. So weights are
-chosen at several levels of noise, and a clip takes the weight of the level that it resembles.
+chosen at several levels of noise, and a clip takes the weight of the level that it resembles. Another
+voice, room or microphone does not show in that, but in how badly the sound fits the grammar.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import compress, cycle
 from math import ceil
 
 import numpy as np
 
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import results, stage
+from chavf_lib.experiments.cache import Stage, results, stage
 from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
 from chavf_lib.experiments.folds import held_out
 from chavf_lib.experiments.fusion import WEIGHTS
+from chavf_lib.experiments.kernel_reader import RenamingReader, renamed
 from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import AUDIO, Recipe
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.views import Views, clip_views
 from chavf_lib.features import HMM_RATE, add_noise, from_hmm_rate, mfcc
-from chavf_lib.hmm import Alignment, Streams
+from chavf_lib.hmm import Alignment, Segment, Streams, kernels
+from chavf_lib.hmm.decoding import compare
+from chavf_lib.hmm.grammar import expand
 from chavf_lib.mouth import SAMPLE_RATE
 
 SNRS = (-10, 0, 10, 20, None)  # decibels of white noise; None adds none
 VOICE_SNR = 5  # decibels by which the speaker is louder than a voice in the background
 MOST_HELD_OUT = 200  # clips that the weights are chosen on
+KERNEL_NATS = 500  # what a kernel classifier's score of 1 is worth beside the log-likelihood of an HMM
+MARGIN = 1  # frames each side of a word, so that a longer rival fits
 MUTE = 31  # the c0 under which a frame holds no sound at all, but only the MFCCs' dither
 
 
 @dataclass(frozen=True, eq=False)
 class Hearing:
-    """Audio HMMs, and their stream weight at each of some rising `contrasts`."""
+    """Audio HMMs, and their stream weights at each of some rising `contrasts`.
+
+    The wary `weights` are for sound whose `misfit` is at least the second of `misfits`, and the `trusting`
+    ones for sound whose misfit is at most the first. Without those, all sound gets the wary ones.
+    """
 
     reader: LipReader
     contrasts: Sequence[float]
     weights: Sequence[float]
+    trusting: Sequence[float] = ()
+    misfits: Sequence[float] = ()
 
     def weight(self, cepstra: np.ndarray) -> float:
-        return float(np.interp(contrast(cepstra), self.contrasts, self.weights))
+        """The weight that an utterance's (T, 13) MFCCs deserve, judged from them alone."""
+        at_contrast = partial(np.interp, contrast(cepstra), self.contrasts)
+        if not self.trusting:
+            return float(at_contrast(self.weights))
+        ends = at_contrast(self.trusting), at_contrast(self.weights)
+        return float(np.interp(misfit(self.reader, cepstra), self.misfits, ends))
 
     def read(self, lips: LipReader, views: Views, cepstra: np.ndarray) -> Alignment:
         """The likeliest words in both streams (Sui et al. Eq. 8)."""
-        return _decode(self.reader, lips, views, cepstra, [self.weight(cepstra)])[0]
+        return read_together(self.reader, lips, views, cepstra, [self.weight(cepstra)])[0]
 
 
 def contrast(cepstra: np.ndarray) -> float:
     """How far the loud frames of (T, 13) MFCCs stand above the quiet ones, in c0. Noise closes that gap."""
     loudness = cepstra[cepstra[:, 0] > MUTE, 0]
     return float(np.ptp(np.percentile(loudness, [10, 90]))) if len(loudness) else 0.0
+
+
+def misfit(ears: LipReader, cepstra: np.ndarray) -> float:
+    """Nats a frame by which the best sentence falls short of taking each frame's best state."""
+    graph = expand(ears.hmms, ears.grammar)
+    scores = ears.hmms.emissions(_observe(ears, cepstra), graph.states).scores
+    best = kernels.forward(graph.network, scores, True)[0]
+    return float(scores.max(axis=1).mean() - best / len(scores))
 
 
 def add_voice(sound: np.ndarray, other: np.ndarray, snr: float) -> np.ndarray:
@@ -66,14 +91,21 @@ def add_voice(sound: np.ndarray, other: np.ndarray, snr: float) -> np.ndarray:
 def train_hearing(experiment: Experiment, recipe: Recipe, clips: Sequence[Clip]) -> Hearing:
     """Train audio HMMs on `clips`, and choose their weights beside `recipe` on a held-out fifth of them."""
     plans = experiment.plan(AUDIO), experiment.plan(recipe)
-    key = fingerprint(_choose_weights, plans, identities(clips))
-    [curve] = results([stage("weights", key, partial(_choose_weights, plans, clips))], 1, "Weighing sound")
-    reader = experiment.train(AUDIO, clips)
+    return results([hearing_stage(plans, clips)], 1, "Weighing sound")[0]
+
+
+def hearing_stage(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Stage[Hearing]:
+    """The `plans` are those of the sound and of the lips."""
+    return stage("weights", fingerprint(_train, plans, identities(clips)), partial(_train, plans, clips))
+
+
+def _train(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Hearing:
+    curve, reader = _choose_weights(plans, clips), reader_stage(plans[0], clips).result()
     assert isinstance(reader, LipReader)
     return Hearing(reader, *curve)
 
 
-def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> tuple[list[float], list[float]]:
+def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> list[list[float]]:
     aside = np.array(held_out([clip.utterance for clip in clips]))
     kept = list(compress(clips, ~aside))
     held = [clip for clip in compress(clips, aside) if clip.heard]
@@ -83,27 +115,54 @@ def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> tuple[list[
     assert isinstance(ears, LipReader) and isinstance(lips, LipReader)
     seen = clip_views(lips.features, lips.modality, lips.rate)
     held = held[:: ceil(len(held) / MOST_HELD_OUT)]
-    credit, contrasts = np.zeros((len(SNRS) + 1, len(WEIGHTS))), []
+    credit, contrasts, misfits = np.zeros((len(SNRS) + 1, len(WEIGHTS))), [], []
     for clip, other in zip(held, cycle(clip for clip in reversed(kept) if clip.heard)):
         own, second = (one.utterance.recording.audio() for one in (clip, other))
         assert own is not None and second is not None
         sounds = [mfcc(own if snr is None else add_noise(own, snr)) for snr in SNRS]
         contrasts.append(list(map(contrast, sounds)))
-        views = seen(clip)
-        for row, sound in zip(credit, [*sounds, mfcc(add_voice(own, second, VOICE_SNR))], strict=True):
+        views, with_voice = seen(clip), mfcc(add_voice(own, second, VOICE_SNR))
+        misfits.append([misfit(ears, sounds[-1]), misfit(ears, with_voice)])
+        for row, sound in zip(credit, [*sounds, with_voice], strict=True):
             with suppress(RecordingError):
-                found = _decode(ears, lips, views, sound, WEIGHTS)
+                found = read_together(ears, lips, views, sound, WEIGHTS)
                 row += [count_errors(clip.words, one.words).credit for one in found]
-    # Another room, microphone or voice harms the sound without showing in its contrast. So a weight must also
-    # suit the next noisier level and a voice in the background, and sound that is all noise gets none.
-    weights = [0.0, *(float(best_of(WEIGHTS, total)) for total in credit[1:-1] + credit[:-2] + credit[-1])]
-    return np.maximum.accumulate(np.median(contrasts, axis=0)).tolist(), weights
+    # A wary weight must also suit the next noisier level, and a second voice. Pure noise gets none.
+    wary, trusting = (
+        [0.0, *(float(best_of(WEIGHTS, total)) for total in credit[1:-1] + more)]
+        for more in (credit[:-2] + credit[-1], 0)
+    )
+    clean, disturbed = np.median(misfits, axis=0)
+    rising = np.maximum.accumulate(np.median(contrasts, axis=0)).tolist()
+    return [rising, wary, *([trusting, [clean, disturbed]] if clean < disturbed else [])]
 
 
-def _decode(
+def _observe(ears: LipReader, cepstra: np.ndarray) -> np.ndarray:
+    return ears.observe([feature(cepstra) for feature in ears.features])
+
+
+def read_together(
     ears: LipReader, lips: LipReader, views: Views, cepstra: np.ndarray, weights: Sequence[float]
 ) -> list[Alignment]:
+    """The likeliest words at each weight of the sound."""
     seen = lips.observe(views)
     heard = from_hmm_rate(cepstra, HMM_RATE, len(seen))  # they may end a few frames apart
     streams = Streams(ears.hmms, lips.hmms, lips.grammar, weights, (ears.penalty, lips.penalty))
-    return streams.decode(ears.observe([feature(heard) for feature in ears.features]), seen)
+    heard = _observe(ears, heard)
+    found = streams.decode(heard, seen)
+    if not isinstance(lips, RenamingReader):
+        return found
+    by_lips = lips.rivals(views)
+
+    @cache
+    def by_ears(segment: Segment) -> Mapping[str, float]:
+        stretch = heard[max(segment.start - MARGIN, 0) : segment.end + MARGIN]
+        return compare(ears.hmms, stretch, list(by_lips(segment)))
+
+    def by_both(weight: float, segment: Segment) -> Mapping[str, float]:
+        if len(rivals := by_lips(segment)) == 1:
+            return rivals
+        sound = by_ears(segment)
+        return {word: weight * sound[word] + (1 - weight) * KERNEL_NATS * rivals[word] for word in rivals}
+
+    return [renamed(one, partial(by_both, weight)) for one, weight in zip(found, weights, strict=True)]

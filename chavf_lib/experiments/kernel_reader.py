@@ -1,8 +1,9 @@
 """The readers of the recipe `plus`, which name words by the global alignment kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from chavf_lib.experiments.warping import KernelClassifier, outline
 from chavf_lib.features import HMM_RATE, to_hmm_rate
 from chavf_lib.hmm import Alignment, Grammar, Segment, TooShortError, align
 from chavf_lib.hmm.training import Tracks, Transcripts
+
+Rivals = Callable[[Segment], Mapping[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class RenamingReader(LipReader):
         for track, words in zip(tracks, transcripts, strict=True):
             with suppress(TooShortError):
                 found = align(first.hmms, to_hmm_rate(track, first.rate), words)
-                spoken += [(one.unit, _outline(track, one, first.rate)) for one in found.word_segments]
+                spoken += [(word, _outline(track, a, b, first.rate)) for a, b, word in found.word_segments]
         classifiers = []
         for group in interchangeable(first.grammar):
             examples = [(word, shape) for word, shape in spoken if word in group]
@@ -58,16 +61,24 @@ class RenamingReader(LipReader):
                 classifiers.append(KernelClassifier.trained(outlines, labels, decay))
         return cls(**vars(first), classifiers=classifiers)
 
+    def rivals(self, views: Views) -> Rivals:
+        """A function from a segment of this utterance to the score of each word that might stand there."""
+        track, judges = self.cascade.transform(views), {w: c for c in self.classifiers for w in c.classes}
+
+        @cache
+        def scores(judge: KernelClassifier, start: int, end: int) -> dict[str, float]:
+            return dict(zip(judge.classes, judge.scores(_outline(track, start, end, self.rate)), strict=True))
+
+        return lambda one: scores(judges[one.unit], *one[:2]) if one.unit in judges else {one.unit: 0.0}
+
     def _decode(self, views: Views) -> Alignment:
-        found, track = super()._decode(views), self.cascade.transform(views)
-        judges = {word: classifier for classifier in self.classifiers for word in classifier.classes}
-        segments = [
-            one._replace(unit=judges[one.unit].classify(_outline(track, one, self.rate)))
-            if one.unit in judges
-            else one
-            for one in found.segments
-        ]
-        return replace(found, segments=segments)
+        return renamed(super()._decode(views), self.rivals(views))
+
+
+def renamed(found: Alignment, rivals: Rivals) -> Alignment:
+    """Each segment gets the name of its best rival."""
+    best = [max(rivals(one).items(), key=lambda rival: rival[1])[0] for one in found.segments]
+    return replace(found, segments=[s._replace(unit=w) for s, w in zip(found.segments, best, strict=True)])
 
 
 def train_phrases(tracks: Tracks, phrases: Sequence[str], decay: float) -> KernelClassifier:
@@ -91,5 +102,5 @@ def interchangeable(grammar: Grammar) -> list[set[str]]:
     return [{word for word in places if places[word] == own} for own in dict.fromkeys(places.values())]
 
 
-def _outline(track: np.ndarray, segment: Segment, rate: float) -> np.ndarray:
-    return outline(track, (segment.start * rate / HMM_RATE, segment.end * rate / HMM_RATE))
+def _outline(track: np.ndarray, start: int, end: int, rate: float) -> np.ndarray:
+    return outline(track, (start * rate / HMM_RATE, end * rate / HMM_RATE))

@@ -57,6 +57,7 @@ _STEPS: dict[str, tuple[type[BaseEstimator], tuple[str, ...]]] = {
 }
 _HMM_ARRAYS = ("stay", "weights", "means", "variances")
 _PLAIN = ("corpus", "crop_width", "rate", "modality")
+_CURVES = ("contrasts", "weights", "trusting", "misfits")
 _AUDIO = "audio_"  # before the names of the audio reader's arrays
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -88,7 +89,7 @@ def save_model(model: Model, path: Path | str) -> None:
     arrays: dict[str, np.ndarray] = {}
     header = {"version": VERSION, "cropped": model.cropped, **_describe(model.reader, arrays, "")}
     if hearing := model.hearing:
-        curve = {"contrasts": hearing.contrasts, "weights": hearing.weights}
+        curve = {name: values for name in _CURVES if (values := getattr(hearing, name))}
         header["audio"] = curve | _describe(hearing.reader, arrays, _AUDIO)
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         with zipfile.ZipFile(file, "w") as archive:
@@ -207,4 +208,4 @@ def _hearing(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> Hearing | 
         return None
     if not isinstance(reader := _reader(audio, arrays, _AUDIO), LipReader):
         raise TypeError("audio is read by HMMs")
-    return Hearing(reader, audio["contrasts"], audio["weights"])
+    return Hearing(reader, **{name: audio[name] for name in _CURVES if name in audio})

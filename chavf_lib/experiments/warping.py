@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numba import njit
 from scipy.linalg import eigvalsh, solve
 
 STEPS = 14  # every track is brought to so many
 SHARPNESS = 6.0  # two steps at an angle a are alike by exp(SHARPNESS * (cos a - 1))
 RIDGE = 0.05
 MOST_EXAMPLES = 3000  # time grows with the square of their number, and then with the cube
-_TILE = 64  # tracks a side, in the pairs that are aligned at once
+_TILE = 32  # tracks a side, in the pairs that are aligned at once
 
 
 def global_alignment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -28,17 +29,27 @@ def global_alignment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     >>> np.exp(global_alignment(still, still)).round().item()  # the paths through a 3 x 3 grid
     13.0
     """
-    a, b = (np.ascontiguousarray(tracks.swapaxes(0, 1)) for tracks in (first, second))
-    paths = np.zeros((len(b) + 1, len(first), len(second)))
-    paths[0] = 1
-    for step in a:
-        alike = np.exp(SHARPNESS * (step @ b.swapaxes(1, 2) - 1))
-        paths[1:] += paths[:-1].copy()  # from above, or diagonally
-        paths[0] = 0
-        for j, likeness in enumerate(alike):
-            paths[j + 1] += paths[j]  # or from the left
-            paths[j + 1] *= likeness
-    return np.log(paths[-1])
+    alike = second.reshape(-1, second.shape[2]) @ (SHARPNESS * first.reshape(-1, first.shape[2])).T
+    alike -= SHARPNESS
+    return _log_paths(np.exp(alike, out=alike).reshape(*second.shape[:2], *first.shape[:2]))
+
+
+@njit(cache=True, nogil=True)
+def _log_paths(alike: np.ndarray) -> np.ndarray:
+    """From (B, U, A, T) likenesses. A path reaches a cell from above, from the left or diagonally."""
+    seconds, rows, firsts, columns = alike.shape
+    logs, paths = np.empty((firsts, seconds)), np.empty(columns)
+    for b in range(seconds):
+        for a in range(firsts):
+            paths[:] = 0
+            for i in range(rows):
+                diagonal, left = float(i == 0), 0.0
+                for j in range(columns):
+                    likeness, above = alike[b, i, a, j], paths[j]
+                    paths[j] = left = likeness * (diagonal + above) + likeness * left
+                    diagonal = above
+            logs[a, b] = np.log(paths[-1])
+    return logs
 
 
 def resampling(frames: int, start: float, end: float) -> np.ndarray:
@@ -99,10 +110,14 @@ class KernelClassifier:
         duals = solve(kernel + ridge * np.eye(len(kernel)), targets - targets.mean(axis=0), assume_a="pos")
         return cls(classes.tolist(), mean, scale, examples, own, unit, duals)
 
-    def classify(self, outline: np.ndarray) -> str:
+    def scores(self, outline: np.ndarray) -> np.ndarray:
+        """For each class, about how much likelier it is than its share of the examples."""
         new = _directions(outline[None], self.mean, self.scale)
         distances = (global_alignment(new, new) + self.own) / 2 - global_alignment(new, self.examples)
-        return self.classes[(np.exp(-np.maximum(distances, 0) / self.unit) @ self.duals).argmax()]
+        return np.exp(-np.maximum(distances[0], 0) / self.unit) @ self.duals
+
+    def classify(self, outline: np.ndarray) -> str:
+        return self.classes[int(self.scores(outline).argmax())]
 
 
 def _fair_sample(classes: np.ndarray) -> np.ndarray:

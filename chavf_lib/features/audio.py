@@ -6,9 +6,11 @@ import kaldi_native_fbank as knf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chavf_lib.checks import finite_array
+from chavf_lib.checks import finite_array, one_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.features.dynamics import mean_normalise, with_deltas
+
+_LOWEST = 1 / 256  # of the sample rate; below it pink noise is flat, or most of it would be inaudible
 
 
 def mfcc(sound: ArrayLike, sample_rate: int = 16_000) -> np.ndarray:
@@ -34,10 +36,11 @@ def dynamic_mfcc(cepstra: ArrayLike) -> np.ndarray:
     return mean_normalise(with_deltas(cepstra))
 
 
-def add_noise(sound: ArrayLike, snr: float, seed: int | None = None) -> np.ndarray:
-    """The sound with white noise `snr` decibels under its mean power, silences included (Sui et al. 4.4).
+def add_noise(sound: ArrayLike, snr: float, seed: int | None = None, *, colour: str = "white") -> np.ndarray:
+    """The sound with noise `snr` decibels under its mean power, silences included (Sui et al. 4.4).
 
     By default the sound itself is the seed, so that each utterance always gets its own noise.
+    Noise of the `colour` "pink" has the same power in each octave from about 60 Hz up, like a fan's.
 
     Examples
     --------
@@ -48,4 +51,8 @@ def add_noise(sound: ArrayLike, snr: float, seed: int | None = None) -> np.ndarr
     samples = finite_array("sound", sound, ("samples",))
     level = np.sqrt(np.mean(np.square(samples, dtype=float)) / 10 ** (snr / 10))
     rng = np.random.default_rng(zlib.crc32(samples.tobytes()) if seed is None else seed)
-    return (samples + level * rng.standard_normal(len(samples))).astype(np.float32)
+    noise = rng.standard_normal(len(samples))
+    if one_of("colour", colour, ("white", "pink")) == "pink":
+        gain = np.maximum(np.fft.rfftfreq(len(noise)), _LOWEST) ** -0.5
+        noise = np.fft.irfft(np.fft.rfft(noise) * gain / np.sqrt(np.mean(gain**2)), len(noise))
+    return (samples + level * noise).astype(np.float32)

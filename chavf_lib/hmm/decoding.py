@@ -8,8 +8,10 @@ import numpy as np
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.hmm import kernels
-from chavf_lib.hmm.grammar import Grammar, Graph, expand, expand_transcript
+from chavf_lib.hmm.grammar import Grammar, Graph, connect, expand, expand_transcript
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
+
+_FLATTEN = 20  # so that the shares of unlikely words are not all rounded to nothing
 
 
 class TooShortError(RecordingError):
@@ -51,6 +53,14 @@ def align(hmms: HmmSet, features: np.ndarray, words: Sequence[str]) -> Alignment
     """The likeliest timing of known words."""
     graph = expand_transcript(hmms, words)
     return viterbi(graph, hmms.emissions(features, graph.states).scores)
+
+
+def compare(hmms: HmmSet, features: np.ndarray, words: Sequence[str]) -> dict[str, float]:
+    """About how much less likely each word is than the best, in nats, as the whole of (T, D) features."""
+    graph = connect(hmms, [(0, 1, word, hmms.units[word]) for word in words], 1, 0)
+    flattened = hmms.emissions(features, graph.states).scores / np.float32(_FLATTEN)
+    shares = kernels.forward(graph.network, flattened, False)[2][-1]
+    return dict(zip(words, (_FLATTEN * np.log(shares / shares.max())).tolist(), strict=True))
 
 
 def viterbi(graph: Graph, scores: np.ndarray) -> Alignment:

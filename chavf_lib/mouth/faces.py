@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from threading import get_ident
 from typing import NamedTuple
 
 import cv2
@@ -19,7 +20,8 @@ class Face(NamedTuple):
 
 
 @cache
-def _detector() -> cv2.CascadeClassifier:
+def _detector(thread: int) -> cv2.CascadeClassifier:
+    """One for each thread, since it keeps the image that it is searching."""
     # Read here because OpenCV cannot open a path with accents on Windows.
     text = (Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml").read_text("utf-8")
     storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
@@ -39,7 +41,9 @@ def detect_face(
     shrink = shrink or max(1.0, min(image.shape) / SEARCH_SIZE)
     least, most = (round(size / shrink) for size in sizes or (min(image.shape) / 8, min(image.shape)))
     small = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    boxes = _detector().detectMultiScale(small, 1.1, 3, minSize=(least, least), maxSize=(most, most))
+    boxes = _detector(get_ident()).detectMultiScale(
+        small, 1.1, 3, minSize=(least, least), maxSize=(most, most)
+    )
     if len(boxes) == 0:
         return None
     x, y, size, _ = (float(value) * shrink for value in max(boxes, key=lambda box: (box[2], *box[:2])))

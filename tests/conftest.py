@@ -34,7 +34,8 @@ def chavf(capfd, tmp_path, monkeypatch):
     def run(line):
         words = shlex.split(line)
         head = 1 + (words[0] == "data")
-        small = [] if words[head - 1] in ("transcribe", "list", "fetch") else ["--profile=smoke", "--jobs=1"]
+        sizeless = words[head - 1] in ("transcribe", "list", "fetch", "course")
+        small = [] if sizeless else ["--profile=smoke", "--jobs=1"]
         status = main([*words[:head], *small, *words[head:]])
         out, err = capfd.readouterr()
         return (

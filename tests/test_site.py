@@ -73,7 +73,7 @@ def test_the_index_shows_what_is_made_and_recorded_results_for_the_rest(report):
     made, figure, awaited = index.select("figure")
     assert "71.5" in made.text and "88.8" not in made.text and f"Caption {TEXT}" in made.text
     links = [link["href"] for link in made.select("a")]
-    assert links == ["tables/sui_table5.csv", "tables/sui_table5.tex", "notebooks/00_first.html"]
+    assert links == ["tables/sui_table5.csv", "tables/sui_table5.tex", "notebooks/00_first.html#sui_table5"]
     assert figure.img["alt"] == f"Alt {TEXT}"
     assert "88.8" in awaited.text and "recorded on real corpora" in awaited.text
     assert TEXT in index.dl.text and "First <one>" in index.select_one(".course").text

@@ -41,6 +41,13 @@ def parser() -> ArgumentParser:
     )
     command.set_defaults(run=reports.reproduce)
 
+    command = commands.add_parser("course", help="write a copy of the lessons to work in")
+    command.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="no file in it is overwritten"
+    )
+    command.add_argument("--solutions", action="store_true", help="the teacher's edition")
+    command.set_defaults(run=reports.course)
+
     command = commands.add_parser("record", parents=[size], help="keep the scores of real corpora as CSV")
     command.add_argument("corpora", nargs="*", metavar="CORPUS", help="default: all that are in $CHAVF_DATA")
     command.add_argument("--out", type=Path, default="recorded", metavar="DIR", help="default: recorded")

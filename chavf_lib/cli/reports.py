@@ -1,9 +1,10 @@
-"""The commands that run the notebooks."""
+"""The commands that run or copy the notebooks."""
 
 from argparse import Namespace
 from pathlib import Path
 
 from chavf_lib.cli.data import download
+from chavf_lib.cli.messages import say
 
 
 def reproduce(options: Namespace) -> None:
@@ -16,6 +17,15 @@ def reproduce(options: Namespace) -> None:
     parameters = {name: getattr(options, name) for name in ("corpus", "root", "profile", "config", "jobs")}
     only = None if options.only is None else options.only.replace(",", " ").split()
     print(reproduce(options.out or Path("results", options.corpus), parameters, only))
+
+
+def course(options: Namespace) -> None:
+    from chavf_lib.report.editions import write_course
+
+    written, kept = write_course(options.out, solutions=options.solutions)
+    for path in kept:
+        say(f"{path} is there already, and is kept as it is")
+    print(f'Wrote {len(written)} lesson(s). Start with: jupyter lab "{options.out}"')
 
 
 def record(options: Namespace) -> None:

@@ -80,6 +80,10 @@ def read(path: Path) -> NotebookNode:
         raise ChavfError(f"{path} is not a readable notebook") from None
 
 
+def is_solution(cell: NotebookNode) -> bool:
+    return "solution" in cell.metadata.get("tags", [])
+
+
 def outputs(content: NotebookNode) -> Iterator[NotebookNode]:
     return (output for cell in content.cells for output in cell.get("outputs", []))
 

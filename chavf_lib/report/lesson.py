@@ -1,7 +1,8 @@
 """What a notebook shows, and the files that it leaves for the report."""
 
 import io
-from collections.abc import Mapping, Sequence
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,14 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import display
+from IPython.display import Audio, display
 from matplotlib.figure import Figure
 from PIL import Image
 
 from chavf_lib.experiments import Estimate, Missing, Result, open_experiment
 from chavf_lib.locations import replacing
-from chavf_lib.report import claims, plots, tables
+from chavf_lib.mouth import SAMPLE_RATE
+from chavf_lib.report import claims, controls, plots, tables
 from chavf_lib.report.recorded import as_measurements, write_csv
 
 Outcome = Result | Estimate | Missing
@@ -67,17 +69,48 @@ class Lesson:
             figure = plt.figure(figsize=(plots.WIDTH, 0.8))
             figure.text(0.5, 0.5, alt, ha="center", va="center", color=plots.GREY)
         elif source:
-            figure.supxlabel(self.corpus.entry.title, x=0.995, ha="right", size=7, color=plots.GREY)
+            self._mark(figure)
         for suffix, metadata in {".png": {}, ".pdf": {"CreationDate": None}}.items() if name else ():
             with replacing(self.out / "figures" / f"{name}{suffix}") as draft:
                 figure.savefig(draft, dpi=150, metadata=metadata)
-        full, light = io.BytesIO(), io.BytesIO()
-        figure.savefig(full, dpi=96)
-        plt.close(figure)
-        # A palette makes the picture a third of the size, which keeps notebooks quick to open.
-        small = Image.open(full).convert("RGB").quantize(self.colours, dither=Image.Dither.NONE)
-        small.save(light, "png", optimize=True)
-        self._show({"image/png": light.getvalue()}, name, caption, alt or caption)
+        self._show({"image/png": self._png(figure)}, name, caption, alt or caption)
+
+    def explore(
+        self,
+        draw: Callable[..., Figure | tuple[Figure, np.ndarray]],
+        caption: str,
+        *,
+        alt: str,
+        source: bool = True,
+        **options: Sequence[Any],
+    ) -> None:
+        """Show the figure that `draw` returns, with a control for each argument that has `options`.
+
+        `draw` may return a 16 kHz sound too. Where nobody can move a control, there is only the figure, at
+        the arguments' defaults.
+        """
+        settings, live = controls.first_settings(draw, options), controls.watched()
+        places = [uuid.uuid4().hex for _ in ("figure", "sound")]
+
+        def show(update: bool = True, **values: Any) -> None:
+            drawn = draw(**values)
+            figure, *sounds = drawn if isinstance(drawn, tuple) else (drawn,)
+            if source:
+                self._mark(figure)
+            contents: list[dict[str, Any]] = [{"image/png": self._png(figure), "text/plain": alt}]
+            for sound in sounds:
+                contents.append(
+                    {"text/html": Audio(sound, rate=SAMPLE_RATE)._repr_html_(), "text/plain": "A sound"}
+                )
+            for content, place in zip(contents, places, strict=False):
+                again = {"display_id": place, "update": update} if live else {}
+                display(content, metadata=_about(None, caption, alt), raw=True, **again)
+
+        if live:
+            controls.show_controls(options, settings, show)
+        show(update=False, **settings)
+        names = ", ".join(options).replace("_", " ")
+        _caption(caption if live else f"{caption} Run this cell in JupyterLab to get controls for: {names}.")
 
     def animation(self, frames: np.ndarray, rate: float, caption: str, *, alt: str = "") -> None:
         """Show (T, H, W) uint8 frames as a loop, `rate` of them a second."""
@@ -114,6 +147,18 @@ class Lesson:
         run = self._keep("claims", " ".join(gains), deciding)
         display({"text/html": claims.scorecard(run, list(gains)), "text/plain": "The scorecard"}, raw=True)
 
+    def _mark(self, figure: Figure) -> None:
+        figure.supxlabel(self.corpus.entry.title, x=0.995, ha="right", size=7, color=plots.GREY)
+
+    def _png(self, figure: Figure) -> bytes:
+        full, light = io.BytesIO(), io.BytesIO()
+        figure.savefig(full, dpi=96)
+        plt.close(figure)
+        # A palette makes the picture a third of the size, which keeps notebooks quick to open.
+        small = Image.open(full).convert("RGB").quantize(self.colours, dither=Image.Dither.NONE)
+        small.save(light, "png", optimize=True)
+        return light.getvalue()
+
     def _keep(self, item: str, batch: str, outcomes: Mapping[Any, Outcome]) -> pd.DataFrame:
         rows = []
         for key, outcome in outcomes.items():
@@ -148,6 +193,13 @@ class Lesson:
         self._show({"text/html": tables.as_html(text, notes)}, name, caption, None)
 
     def _show(self, content: dict[str, Any], name: str | None, caption: str, alt: str | None) -> None:
-        about = {"name": name, "caption": caption} | ({} if alt is None else {"alt": alt})
-        display(content | {"text/plain": alt or caption}, metadata={"chavf": about}, raw=True)
-        display({"text/html": f"<p><em>{escape(caption)}</em></p>", "text/plain": caption}, raw=True)
+        display(content | {"text/plain": alt or caption}, metadata=_about(name, caption, alt), raw=True)
+        _caption(caption)
+
+
+def _about(name: str | None, caption: str, alt: str | None) -> dict[str, Any]:
+    return {"chavf": {"name": name, "caption": caption} | ({} if alt is None else {"alt": alt})}
+
+
+def _caption(text: str) -> None:
+    display({"text/html": f"<p><em>{escape(text)}</em></p>", "text/plain": text}, raw=True)

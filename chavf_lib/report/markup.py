@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from itertools import groupby
 from urllib.parse import urlsplit
 
 from jinja2 import pass_context
@@ -12,8 +13,9 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
+from nbformat.v4 import new_raw_cell
 
-from chavf_lib.report.course import outputs
+from chavf_lib.report.course import displays, is_solution, outputs
 
 PICTURES = ("image/gif", "image/png", "image/jpeg")
 
@@ -58,7 +60,25 @@ def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
     for output in outputs(content):
         if kind := next((kind for kind in PICTURES if kind in output.get("data", {})), None):
             output.data["text/html"] = _picture(output, kind)
+    for name, output in displays(content).items():
+        output.data["text/html"] = str(Markup('<div id="{}"></div>').format(name)) + output.data["text/html"]
+    content.cells = _solutions_folded(content.cells)
     return Markup(_exporter().from_notebook_node(content, {"names": names})[0])
+
+
+def sections(body: Markup) -> list[tuple[str, str]]:
+    """The anchor and the text of each main heading of a page."""
+    headings = re.findall(r'<h2 id="([^"]+)">(.*?)<a class="anchor-link"', body)
+    return [(Markup(anchor).unescape(), Markup(text).striptags()) for anchor, text in headings]
+
+
+def _solutions_folded(cells: list[NotebookNode]) -> list[NotebookNode]:
+    folded = []
+    for solution, group in groupby(cells, is_solution):
+        run = list(group)
+        start, end = new_raw_cell("<details><summary>Show the solution</summary>"), new_raw_cell("</details>")
+        folded += [start, *run, end] if solution else run
+    return folded
 
 
 def _mathml(latex: str, display: str) -> str:

@@ -11,7 +11,7 @@ from chavf_lib.locations import replacing
 from chavf_lib.report.claims import scorecard
 from chavf_lib.report.course import Notebook, displays, files_of, read
 from chavf_lib.report.ledger import read_run
-from chavf_lib.report.markup import to_html
+from chavf_lib.report.markup import sections, to_html
 from chavf_lib.report.recorded import measured
 from chavf_lib.report.tables import recorded_tables
 
@@ -26,7 +26,7 @@ _TEMPLATES = Environment(
 
 def write_index(out: Path, notebooks: Sequence[Notebook], queue: Sequence[Notebook]) -> Path:
     """Write `index.html`. The first notebook of `queue` is running, and the others are waiting."""
-    run, recorded, sections = read_run(out), recorded_tables(), []
+    run, recorded, lessons = read_run(out), recorded_tables(), []
     for notebook in notebooks:
         entry = run["notebooks"].get(notebook.name, {})
         status = entry.get("status", "not run")
@@ -44,9 +44,9 @@ def write_index(out: Path, notebooks: Sequence[Notebook], queue: Sequence[Notebo
             }
             for name in notebook.makes
         ]
-        sections.append({"notebook": notebook, "status": status, "entry": entry, "results": results})
+        lessons.append({"notebook": notebook, "status": status, "entry": entry, "results": results})
     claims = scorecard(measured(out))
-    _write(out / "index.html", "index.html", run=run, sections=sections, scorecard=claims, busy=bool(queue))
+    _write(out / "index.html", "index.html", run=run, sections=lessons, scorecard=claims, busy=bool(queue))
     return out / "index.html"
 
 
@@ -56,6 +56,7 @@ def write_page(out: Path, notebooks: Sequence[Notebook], notebook: Notebook) -> 
     entry = run["notebooks"].get(notebook.name, {})
     saved = notebook.saved in entry.get("files", []) and (out / notebook.saved).exists()
     content = read(out / notebook.saved) if saved else notebook.blank()
+    body = to_html(content, [other.name for other in notebooks])
     _write(
         out / notebook.page,
         "notebook.html",
@@ -63,7 +64,8 @@ def write_page(out: Path, notebooks: Sequence[Notebook], notebook: Notebook) -> 
         notebook=notebook,
         saved=saved,
         error=entry.get("error"),
-        body=to_html(content, [other.name for other in notebooks]),
+        body=body,
+        sections=sections(body),
         previous=notebooks[place - 1] if place else None,
         next=notebooks[place + 1] if place + 1 < len(notebooks) else None,
     )

@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Circle, Rectangle
 from sklearn.base import BaseEstimator
 
 from chavf_lib.experiments import Recipe
@@ -35,6 +35,42 @@ def spectrum(coefficients: np.ndarray, kept: np.ndarray) -> Figure:
         )
     axis.set(xlabel="horizontal frequency", ylabel="vertical frequency")
     figure.colorbar(image, label="log10 of the coefficient's size")
+    return figure
+
+
+def reconstruction(frame: np.ndarray, kept: np.ndarray, rebuilt: np.ndarray) -> Figure:
+    """A frame, the (count, 2) places of the coefficients that are kept, their picture, and its error."""
+    figure, axes = plt.subplots(1, 4, figsize=(WIDTH, 2.6), layout="compressed")
+    mask, error = np.zeros(frame.shape), frame - rebuilt
+    mask[*kept.T] = 1
+    picture(axes[0], frame, "the frame")
+    axes[1].imshow(mask, "Blues", vmin=0, vmax=1)
+    axes[1].set(title=f"{len(kept)} kept", xlabel="horizontal frequency", ylabel="vertical frequency")
+    picture(axes[2], rebuilt, "rebuilt from them").set_clim(frame.min(), frame.max())
+    image = picture(axes[3], error, f"lost: RMS {np.sqrt(np.mean(error**2)):.1f}", "RdBu_r")
+    image.set_clim(-60, 60)
+    figure.colorbar(image, label="gray levels")
+    return figure
+
+
+def neighbourhood(
+    image: np.ndarray, centre: tuple[int, int], radius: int, values: np.ndarray, bits: np.ndarray, title: str
+) -> Figure:
+    """The 8 neighbours of the pixel (y, x), anticlockwise from the right, with their gray levels and bits."""
+    figure, (whole, near, levels) = plt.subplots(1, 3, figsize=(WIDTH, 2.9), width_ratios=[1, 1, 1.3])
+    (y, x), angles, reach = centre, np.arange(8) * np.pi / 4, 1.5 * radius + 0.5
+    picture(whole, image, "the frame")
+    whole.add_patch(Circle((x, y), radius, fill=False, ec=GOLD, lw=2))
+    picture(near, image, title)
+    near.plot(x, y, "+", color=GOLD, ms=12, mew=2)
+    for angle, bit in zip(angles, bits, strict=True):
+        disc = {"boxstyle": "circle", "fc": BLUE if bit else "white", "ec": BLUE}
+        place = x + radius * np.cos(angle), y - radius * np.sin(angle)
+        near.annotate(f"{bit:d}", place, ha="center", va="center", c="white" if bit else "black", bbox=disc)
+    near.set(xlim=(x - reach, x + reach), ylim=(y + reach, y - reach))
+    levels.bar(list("→↗↑↖←↙↓↘"), values, color=np.where(bits, BLUE, "white"), ec=BLUE)
+    levels.axhline(image[y, x], color=GOLD, lw=2)
+    levels.set(title="the line is the centre's level", xlabel="neighbour", ylabel="gray level", ylim=(0, 255))
     return figure
 
 

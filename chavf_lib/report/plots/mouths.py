@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy.signal import ShortTimeFFT
 
+from chavf_lib.corpora import Utterance
 from chavf_lib.features import HMM_RATE
-from chavf_lib.hmm import Segment
+from chavf_lib.hmm import Alignment
 from chavf_lib.mouth import SAMPLE_RATE, Face, Mouth
 from chavf_lib.report.plots import BLUE, ORANGE, SKY, WIDTH, picture
 
@@ -97,20 +98,25 @@ def film(mouths: Mapping[str, Mouth], rate: float) -> np.ndarray:
     return np.dstack(videos) | 15  # 16 gray levels make a much smaller file
 
 
-def tracks(features: np.ndarray, rows: Mapping[str, Sequence[Segment]], label: str) -> Figure:
-    """(T, D) features at 100 frames a second, over rows of words."""
+def tracks(features: np.ndarray, label: str, utterance: Utterance, path: Alignment | None = None) -> Figure:
+    """(T, D) features at 100 frames a second, over the words that were said, and any that were read."""
+    said = [(0.0, len(features) / HMM_RATE, " ".join(utterance.words))]
+    if utterance.word_times:
+        said = [(*span, word) for span, word in zip(utterance.word_times, utterance.words, strict=True)]
+    rows = {"said": said}
+    if path:
+        rows["read"] = [(start / HMM_RATE, end / HMM_RATE, word) for start, end, word in path.word_segments]
     size, ratios = (WIDTH, 2.1 + 0.4 * len(rows)), (4, len(rows))
     figure, (top, bottom) = plt.subplots(2, figsize=size, height_ratios=ratios, sharex=True)
     reach, extent = np.percentile(np.abs(features), 99), (0, len(features) / HMM_RATE, features.shape[1], 0)
-    top.imshow(features.T, "RdBu_r", aspect="auto", vmin=-reach, vmax=reach, extent=extent)
+    image = top.imshow(features.T, "RdBu_r", aspect="auto", vmin=-reach, vmax=reach, extent=extent)
+    figure.colorbar(image, label="standard deviations", pad=0.01)
     top.set_ylabel(label)
     for place, segments in enumerate(rows.values()):
         for start, end, unit in segments:
             colour = ORANGE if place else BLUE
-            bottom.barh(
-                place, (end - start) / HMM_RATE, 0.8, left=start / HMM_RATE, fc=colour + "44", ec=colour
-            )
-            bottom.text((start + end) / 2 / HMM_RATE, place, unit, ha="center", va="center")
+            bottom.barh(place, end - start, 0.8, left=start, fc=colour + "44", ec=colour)
+            bottom.text((start + end) / 2, place, unit, ha="center", va="center", parse_math=False)
     bottom.set(
         yticks=range(len(rows)), yticklabels=list(rows), ylim=(len(rows) - 0.5, -0.5), xlabel="time (s)"
     )

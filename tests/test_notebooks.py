@@ -53,9 +53,10 @@ def test_every_claim_is_measured_and_the_simulator_decides_none(report):
     assert columns[2:] == [f"recorded: {name}" for name in sorted(set(recorded()["corpus"]))]
 
 
-def test_no_lesson_warns(report):
+def test_no_lesson_warns_or_leaves_a_widget(report):
     for lesson in LESSONS:
         assert not [out.text for out in outputs(read(report / lesson.saved)) if out.get("name") == "stderr"]
+        assert "jupyter.widget" not in (report / lesson.saved).read_text("utf-8")
 
 
 def test_recording_a_corpus_without_depth_or_sound_says_what_it_lacks(tmp_path, monkeypatch):
@@ -84,6 +85,9 @@ def test_a_committed_lesson_has_the_outputs_of_a_simulated_run(lesson):
     assert all(cell.execution_count for cell in content.cells if cell.cell_type == "code")
     shown = json.dumps(list(outputs(content)))
     assert set(re.findall(r"this run: ([\w-]+)", shown)) <= {"simulated"}
+    assert "jupyter.widget" not in json.dumps(content) and "not yet right" not in shown
+    pictures = [out for out in outputs(content) if {"image/png", "image/gif"} & {*out.get("data", {})}]
+    assert all(out.metadata.chavf.alt not in ("", out.metadata.chavf.caption) for out in pictures)
     assert not re.search(r'["\s](/home|/tmp|/root|/Users|[A-Z]:\\\\)', shown)
 
 

@@ -43,6 +43,12 @@ def report(tmp_path_factory):
         ("02_third", "# Third", []),
     ]:
         cells = [new_markdown_cell(prose), new_code_cell("price = '$1 or $2'", outputs=outputs)]
+        cells += [
+            new_markdown_cell("## Q & A"),
+            new_code_cell("answer = 42", metadata={"tags": ["solution"]}),
+            new_markdown_cell("Because.", metadata={"tags": ["solution"]}),
+            new_markdown_cell("The end."),
+        ]
         notebook = new_notebook(cells=cells, metadata={"chavf": {"makes": makes}})
         nbformat.write(notebook, folder / f"{name}.ipynb")
     first, *rest = notebooks = course(folder)
@@ -93,6 +99,15 @@ def test_a_notebooks_page_has_maths_pictures_and_links(report):
     links = [link["href"] for link in first.select(".text_cell p a")]
     assert links == ["01_second.html#Second", "https://example.org/00_first.ipynb"]
     assert first.select_one(".output_markdown").text.strip() == f"Rejected {TEXT}"
+
+
+def test_a_page_folds_solutions_and_has_anchors_for_headings_and_results(report):
+    first = page(report / "notebooks/00_first.html")
+    [folded] = first.select("details:not([open])")
+    assert "answer = 42" in folded.text and "Because." in folded.text and "The end." not in folded.text
+    [heading] = first.select(".contents a")
+    assert heading.text == "Q & A" and first.find("h2", id=heading["href"][1:])
+    assert "71.5" in first.find(id="sui_table5").parent.text
 
 
 def test_a_notebook_that_has_not_run_shows_none_of_its_committed_outputs(report):

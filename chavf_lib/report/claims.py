@@ -1,5 +1,6 @@
 """The papers' claims, and the verdict that a paired difference gives on each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from math import inf
@@ -119,7 +120,16 @@ def scorecard(measurements: pd.DataFrame | None = None, parts: Sequence[str] | N
     ]
     body = "".join(f"<tr>{line}</tr>" for line in lines[1:])
     footer = "<br>".join(f"<small>{escape(note)}</small>" for note in notes)
-    return f"<table><thead><tr>{lines[0]}</tr></thead><tbody>{body}</tbody></table><p>{footer}</p>"
+    head = "" if parts else f"<p>{_tally(real)}</p>"
+    return f"{head}<table><thead><tr>{lines[0]}</tr></thead><tbody>{body}</tbody></table><p>{footer}</p>"
+
+
+def _tally(rows: pd.DataFrame) -> str:
+    count = Counter(rows["verdict"])
+    return (
+        f"Over the recorded corpora, a claim <b>holds</b> {count['holds']} times, is <b>reversed</b> "
+        f"{count['reversed']} times, and is <b>inconclusive</b> {count['inconclusive']} times."
+    )
 
 
 def _cell(claim: Claim, rows: pd.DataFrame) -> str:

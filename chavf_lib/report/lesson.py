@@ -21,6 +21,7 @@ from chavf_lib.report import claims, controls, plots, tables
 from chavf_lib.report.recorded import as_measurements, write_csv
 
 Outcome = Result | Estimate | Missing
+SWATCH = 8  # rows of pixels
 
 
 class Lesson:
@@ -155,7 +156,14 @@ class Lesson:
         figure.savefig(full, dpi=96)
         plt.close(figure)
         # A palette makes the picture a third of the size, which keeps notebooks quick to open.
-        small = Image.open(full).convert("RGB").quantize(self.colours, dither=Image.Dither.NONE)
+        # Swatches under it win the style's colours a place in that palette, even beside a photograph.
+        image = Image.open(full)
+        swatched = Image.new("RGB", (image.width, image.height + SWATCH * len(plots.COLOURS)))
+        swatched.paste(image)
+        for place, colour in enumerate(plots.COLOURS):
+            top = image.height + SWATCH * place
+            swatched.paste(colour, (0, top, image.width, top + SWATCH))
+        small = swatched.quantize(self.colours, dither=Image.Dither.NONE).crop((0, 0, *image.size))
         small.save(light, "png", optimize=True)
         return light.getvalue()
 

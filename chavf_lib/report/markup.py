@@ -73,7 +73,7 @@ def sections(body: Markup) -> list[tuple[str, str]]:
 
 
 def _solutions_folded(cells: list[NotebookNode]) -> list[NotebookNode]:
-    folded = []
+    folded: list[NotebookNode] = []
     for solution, group in groupby(cells, is_solution):
         run = list(group)
         start, end = new_raw_cell("<details><summary>Show the solution</summary>"), new_raw_cell("</details>")
@@ -95,4 +95,8 @@ def _picture(output: NotebookNode, kind: str) -> str:
 
 @cache
 def _exporter() -> HTMLExporter:
-    return _Exporter(template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True)
+    # nbconvert would escape the raw cells that fold a solution.
+    raw = '{% extends "classic/base.html.j2" %}{% block rawcell %}{{ cell.source }}{% endblock %}'
+    return _Exporter(
+        template_name="basic", raw_template=raw, exclude_input_prompt=True, exclude_output_prompt=True
+    )

@@ -1,6 +1,6 @@
 """Pictures of the DCT, LBP-TOP and the cascade."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,6 +10,7 @@ from matplotlib.patches import Circle, Rectangle
 from sklearn.base import BaseEstimator
 
 from chavf_lib.experiments import Recipe
+from chavf_lib.experiments.svm import pool
 from chavf_lib.features.lbp import BINS, PLANES
 from chavf_lib.mouth import Mouth
 from chavf_lib.report.plots import BLOCKS, BLUE, COLOURS, GOLD, GREY, ORANGE, WIDTH, picture
@@ -126,6 +127,20 @@ def blocks(image: np.ndarray) -> Figure:
         axis.text(
             x + width / 2, y + (3 if number < 5 else height - 3), name, ha="center", va="center", bbox=label
         )
+    return figure
+
+
+def pooling(tracks: Mapping[str, np.ndarray], segments: Sequence[int]) -> Figure:
+    """Two (T, 1) tracks, and their means over each number of stretches."""
+    figure, (whole, *axes) = plt.subplots(1, 1 + len(segments), figsize=(WIDTH, 2.2), sharey=True)
+    for (name, track), style in zip(tracks.items(), ["-", "--"], strict=True):
+        whole.plot(track, style, label=name)
+        for axis, count in zip(axes, segments, strict=True):
+            edges = np.linspace(0, len(track), count + 1)
+            axis.stairs(pool(track, count), edges, baseline=None, ls=style, lw=2)
+            axis.set(title=f"pooled in {count} segment{'s' * (count > 1)}", xlabel="frame")
+    whole.set(title="every frame", xlabel="frame", ylabel="opening (0 is shut)")
+    figure.legend(loc="outside right center")
     return figure
 
 

@@ -1,6 +1,7 @@
 """Pictures of HMMs."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -29,6 +30,36 @@ def chain(stay: Sequence[float], means: Sequence[float]) -> Figure:
         axis.text(x + 0.5, 0.05, f"{1 - probability:g}", ha="center")
     axis.set(aspect="equal", xlim=(-0.65, len(stay) - 0.1), ylim=(-0.26, 0.58))
     axis.set_axis_off()
+    return figure
+
+
+def small_trellis(
+    frames: np.ndarray, means: np.ndarray, deltas: np.ndarray, came_from: Sequence[np.ndarray], length: int
+) -> Figure:
+    """Viterbi's (T, S) probabilities for the first T of `length` frames, and each cell's best source."""
+    figure, axis = plt.subplots(figsize=(0.8 * WIDTH, 2.7))
+    path = [len(means) - 1 if len(frames) == length else int(deltas[-1].argmax())]
+    for sources in reversed(came_from):
+        path.insert(0, sources[path[0]])
+    axis.plot(path, color=ORANGE, lw=5)
+    for t, state in zip(*np.nonzero(deltas), strict=True):
+        if t:
+            axis.plot([t - 1, t], [came_from[t - 1][state], state], color=GREY, lw=1)
+        cell = {"boxstyle": "round,pad=0.45", "fc": "white", "ec": ORANGE if state == path[t] else BLUE}
+        axis.text(t, state, f"{np.log(deltas[t, state]):.1f}", ha="center", va="center", bbox=cell)
+    axis.set_xticks(range(length), [*(f"{frame:g}" for frame in frames), *"?" * (length - len(frames))])
+    axis.set_yticks(range(len(means)), [f"state {j}, mean {mean:g}" for j, mean in enumerate(means)])
+    axis.set(xlabel="each frame's value, in order", xlim=(-0.5, length - 0.5), ylim=(-0.4, len(means) - 0.6))
+    return figure
+
+
+def opinions(words: Sequence[str], first: np.ndarray, second: np.ndarray) -> Figure:
+    """Two streams' log scores of some words, joined at every weight."""
+    figure, axis = plt.subplots(figsize=(0.6 * WIDTH, 2.5))
+    for word, *ends, style in zip(words, second, first, cycle(["-", "--"]), strict=False):
+        axis.plot([0, 1], ends, style, label=word)
+    axis.set(xlabel="weight of the first stream", ylabel="log score (nats)", xlim=(0, 1))
+    axis.legend()
     return figure
 
 

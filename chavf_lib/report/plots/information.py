@@ -1,5 +1,7 @@
 """Pictures of mutual information."""
 
+from collections.abc import Sequence
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -8,9 +10,53 @@ from matplotlib.figure import Figure
 
 from chavf_lib.experiments import Relevance
 from chavf_lib.features.lbp import BINS, PLANES
-from chavf_lib.report.plots import BLOCKS, COLOURS, WIDTH, empty_panel
+from chavf_lib.reduction import MutualInfoSelector
+from chavf_lib.report.plots import BLOCKS, BLUE, COLOURS, GREY, ORANGE, WIDTH, empty_panel
 
 BITS = "information (bits)"
+
+
+def overlaps(features: Sequence[np.ndarray], classes: np.ndarray, names: Sequence[str]) -> Figure:
+    """Each feature's histogram in two classes, under its information about them."""
+    figure, axes = plt.subplots(1, len(features), figsize=(WIDTH, 2.1))
+    for axis, values in zip(axes, features, strict=True):
+        _histograms(axis, values, classes, names)
+        bits = MutualInfoSelector("mmi").fit(values[:, None], classes).relevance_[0]
+        axis.set(title=f"{bits:.2f} bits", xlabel="the feature's value")
+    figure.legend(*axis.get_legend_handles_labels(), loc="outside right center")
+    return figure
+
+
+def select_or_project(points: np.ndarray, classes: np.ndarray, projected: np.ndarray) -> Figure:
+    """(N, 2) points of two classes, their first column, and a projection of them."""
+    figure, (both, selected, mixed) = plt.subplots(1, 3, figsize=(WIDTH, 2.6))
+    names = "one class", "the other"
+    for kind, marker in enumerate("o^"):
+        both.plot(*points[classes == kind].T, marker, ms=3, mew=0, label=names[kind])
+    both.set(title="both columns", xlabel="column 0", ylabel="column 1")
+    both.legend(markerscale=2, handletextpad=0)
+    _histograms(selected, points[:, 0], classes, names)
+    _histograms(mixed, projected, classes, names)
+    selected.set(title="selected", xlabel="column 0")
+    mixed.set(title="projected by LDA", xlabel="a mix of both columns")
+    return figure
+
+
+def selection(names: Sequence[str], relevance: np.ndarray, chosen: list[int], penalty: np.ndarray) -> Figure:
+    """The step at which a selector takes the last of `chosen`."""
+    figure, axis = plt.subplots(figsize=(0.8 * WIDTH, 2.8))
+    *earlier, latest = chosen
+    left, score = np.setdiff1d(range(len(names)), earlier), relevance - penalty
+    axis.bar(left, score[left], color=BLUE, label="score")
+    axis.bar(left, penalty[left], bottom=score[left], fc="none", ec=ORANGE, hatch="///", label="penalty")
+    axis.bar(earlier, relevance[earlier], color="0.88")
+    for place, column in enumerate(chosen, 1):
+        words, colour = ("chosen now", "black") if column == latest else (f"step {place}", GREY)
+        axis.text(column, relevance[column] + 0.02, words, ha="center", color=colour)
+    axis.set(xticks=range(len(names)), xticklabels=names, xlabel="column", ylabel=BITS)
+    axis.set_ylim(min(0, *score[left]), 1.15 * relevance.max())
+    axis.legend()
+    return figure
 
 
 def by_component(dct: Relevance, lbp: Relevance) -> Figure:
@@ -57,6 +103,13 @@ def bias(table: pd.DataFrame) -> Figure:
     axis.set(xlabel="frames", ylabel="estimate (bits); the truth is 0", ylim=(0, None))
     figure.legend(loc="outside right center")
     return figure
+
+
+def _histograms(axis: Axes, values: np.ndarray, classes: np.ndarray, names: Sequence[str]) -> None:
+    edges = np.histogram_bin_edges(values, 40).tolist()
+    axis.hist(values[classes == 0], edges, color=BLUE, alpha=0.5, label=names[0])
+    axis.hist(values[classes == 1], edges, color=ORANGE, histtype="step", lw=1.5, label=names[1])
+    axis.set_ylabel("frames")
 
 
 def _components(

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 import cv2
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from scipy.signal import ShortTimeFFT
 
@@ -125,18 +127,26 @@ def tracks(features: np.ndarray, label: str, utterance: Utterance, path: Alignme
 
 def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
     """The same stretch of decibels for each sound."""
-    transform = ShortTimeFFT.from_window("hann", SAMPLE_RATE, 320, 160)
-    levels = [10 * np.log10(transform.spectrogram(sound) + 1e-12) for sound in sounds.values()]
+    loudest = _decibels(next(iter(sounds.values()))).max()
     figure, axes = plt.subplots(1, len(sounds), figsize=(WIDTH, 2.2), sharey=True)
-    for axis, (title, sound), level in zip(axes, sounds.items(), levels, strict=True):
-        extent = 0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000
-        image = axis.imshow(
-            level - levels[0].max(), origin="lower", aspect="auto", extent=extent, vmin=-70, vmax=0
-        )
-        axis.set(title=title, xlabel="time (s)")
+    for axis, (title, sound) in zip(axes, sounds.items(), strict=True):
+        image = spectrogram(axis, sound, loudest)
+        axis.set(title=title, ylabel="")
     axes[0].set_ylabel("frequency (kHz)")
     figure.colorbar(image, ax=axes, label="power (dB)")
     return figure
+
+
+def spectrogram(axis: Axes, sound: np.ndarray, loudest: float | None = None) -> AxesImage:
+    """The 70 decibels under `loudest`, which by default is the sound's own peak."""
+    levels, extent = _decibels(sound), (0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000)
+    levels -= levels.max() if loudest is None else loudest
+    axis.set(xlabel="time (s)", ylabel="frequency (kHz)")
+    return axis.imshow(levels, origin="lower", aspect="auto", extent=extent, vmin=-70, vmax=0)
+
+
+def _decibels(sound: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(ShortTimeFFT.from_window("hann", SAMPLE_RATE, 320, 160).spectrogram(sound) + 1e-12)
 
 
 def _even_steps(mouth: Mouth, count: int) -> np.ndarray:

@@ -9,9 +9,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from chavf_lib.corpora import Utterance
 from chavf_lib.experiments import Fusion, Missing, Result
 from chavf_lib.experiments.embedding import Embedding
 from chavf_lib.report.plots import BLUE, COLOURS, GREY, ORANGE, WIDTH, empty_panel
+from chavf_lib.report.plots.mouths import spectrogram
 
 ACCURACY = "word accuracy (%)"
 MARKERS = "osD^vP<X>*h"
@@ -65,9 +67,42 @@ def against_weight(fusions: Mapping[str, Fusion], label: str) -> Figure | Missin
         curve = pd.DataFrame([result.accuracy for result in fusion.at.values() if isinstance(result, Result)])
         _curve(axis, pd.Series(list(fusion.at)), curve, style, name)
         height = np.interp(fusion.weight.value, list(fusion.at), curve["value"])
-        axis.plot(fusion.weight.value, height, "o", ms=12, mfc="none", color="black")
+        axis.plot(
+            fusion.weight.value, height, "o", ms=12, mfc="none", mew=1.5, c=COLOURS[style % len(COLOURS)]
+        )
     axis.set(xlabel=label, ylabel=ACCURACY)
     figure.legend(loc="outside right center")
+    return figure
+
+
+def at_weight(fusion: Fusion, weight: float, utterance: Utterance, sound: np.ndarray) -> Figure:
+    """What is read in one test utterance at one weight of its `sound`, and the accuracy at every weight."""
+    figure, (heard, axis) = plt.subplots(1, 2, figsize=(WIDTH, 3))
+    results = {w: result for w, result in fusion.at.items() if isinstance(result, Result)}
+    trial = next(trial for trial in results[weight].trials if trial.utterance.name == utterance.name)
+    figure.colorbar(spectrogram(heard, sound), label="power (dB)")
+    heard.set_title(
+        f"said: {' '.join(trial.said)}\nread: {' '.join(trial.read)}", loc="left", parse_math=False
+    )
+    curve, value = pd.DataFrame([r.accuracy for r in results.values()]), results[weight].accuracy.value
+    _curve(axis, pd.Series(list(results)), curve, 0, "")
+    axis.plot(weight, value, "D", ms=9, color=ORANGE)
+    axis.set(title=f"{value:.1f}% at a weight of {weight:g}", xlabel="weight of the audio", ylabel=ACCURACY)
+    axis.set_ylim(min(0, curve["value"].min()), 102)
+    return figure
+
+
+def by_speaker(results: Mapping[str, Result]) -> Figure:
+    """Two results on each test speaker, from the worst read to the best."""
+    table = pd.DataFrame({name: _speaker_accuracies(result) for name, result in results.items()})
+    table = table.loc[table.mean(axis=1).sort_values().index]
+    figure, axis = plt.subplots(figsize=(0.8 * WIDTH, 2.8))
+    places = range(len(table))
+    axis.vlines(places, table.min(axis=1), table.max(axis=1), color=GREY, lw=1)
+    for (name, column), marker in zip(table.items(), MARKERS, strict=False):
+        axis.plot(places, column, marker, ms=5, label=name)
+    axis.set(xlabel="speakers, from the worst read to the best", xticks=[], ylabel=ACCURACY)
+    axis.legend()
     return figure
 
 
@@ -125,6 +160,14 @@ def maps(embeddings: Mapping[str, Embedding | Missing]) -> Figure:
         axis.spines[:].set(visible=True, color=GREY, linewidth=0.5)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center", markerscale=2)
     return figure
+
+
+def _speaker_accuracies(result: Result) -> pd.Series:
+    counts = pd.DataFrame(
+        [(t.errors.credit, t.errors.words) for t in result.trials], columns=["credit", "words"]
+    )
+    sums = counts.groupby(np.array([trial.utterance.speaker for trial in result.trials])).sum()
+    return 100 * sums["credit"] / sums["words"]
 
 
 def _curve(axis: Axes, places: pd.Series, curve: pd.DataFrame, style: int, name: str) -> None:

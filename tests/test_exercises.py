@@ -5,12 +5,14 @@ import re
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.exercises import check, checking
 from chavf_lib.exercises.kinds import Answer
 from chavf_lib.locations import shipped
 from chavf_lib.report.course import course, is_solution
+from chavf_lib.report.markup import to_html
 
 LESSONS = course(shipped("notebooks"))
 SKELETON = [
@@ -47,12 +49,16 @@ def verdicts_of(lesson, tags):
 
 
 @each_lesson
-def test_a_lesson_has_the_skeleton(lesson):
+def test_a_lesson_has_the_skeleton_and_maths_that_renders(lesson):
     cells = lesson.blank().cells
     text = "\n".join(cell.source for cell in cells if not is_solution(cell))
     assert re.findall(r"^## (.+)", text, re.M) == SKELETON
     assert re.search(r"\*\*[^*]+\?\*\*", cells[0].source) and "### Where this departs from the paper" in text
     assert "\nassert " in text.partition("## By hand")[2].partition("## The experiment")[0]
+    page = BeautifulSoup(to_html(lesson.blank(), []), "html.parser")
+    assert page.select("math") and not [
+        cell.text for cell in page.select(".text_cell") if {*"\\$"} & {*cell.text}
+    ]
     assert max(cell.source.count("\n") for cell in cells if cell.cell_type == "code") < 30
 
 
@@ -99,6 +105,7 @@ RING = [1, 0, 0, 0, 1, 2, 2, 2], [2, 2, 1, 0, 0, 0, 1, 2]
         ("0.2", lambda video, level: (video <= level).sum(axis=(1, 2)), "at the level is not darker"),
         ("0.2", lambda video, level: video[9], "raised IndexError"),
         ("0.2", [0, 3, 1], "without calling it"),
+        ("0.3", {0: "pop", 1: ..., 2: ..., 3: ...}, "for 1 is still blank"),
         ("0.3", dict.fromkeys(range(4), "pop"), "for 2 is not"),
         ("1.2", lambda left, right, f, b: [*left, f * b / (left[0] - right[0])], "still in pixels"),
         ("3.2", lambda values, shares: values @ shares, "total share"),

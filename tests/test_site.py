@@ -1,12 +1,13 @@
 """The report's pages, from notebooks whose outputs are written here."""
 
 import nbformat
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.report import ledger, site
+from chavf_lib.report import ledger, site, tables
 from chavf_lib.report.course import course
 from chavf_lib.report.provenance import provenance
 from chavf_lib.report.runner import DEFAULTS
@@ -108,6 +109,12 @@ def test_a_page_folds_solutions_and_has_anchors_for_headings_and_results(report)
     [heading] = first.select(".contents a")
     assert heading.text == "Q & A" and first.find("h2", id=heading["href"][1:])
     assert "71.5" in first.find(id="sui_table5").parent.text
+
+
+def test_an_interval_goes_under_its_value_and_other_cells_stay_text():
+    html = tables.as_html(pd.DataFrame({"row": [TEXT], "score": ["1.5 (-0.5 to 3.5)"]}))
+    label, score = BeautifulSoup(html, "html.parser").select("td")
+    assert (label.text, score.text, score.small.text) == (TEXT, "1.5 (-0.5 to 3.5)", " (-0.5 to 3.5)")
 
 
 def test_a_notebook_that_has_not_run_shows_none_of_its_committed_outputs(report):

@@ -95,6 +95,8 @@ def _slip(found: object, slips: Slips, within: float) -> str | None:
 
 def _difference(found: Any, wanted: Any, within: float) -> str | None:
     """How `found` differs, in words that do not tell what is `wanted`."""
+    if found is None or found is ...:
+        return "is still blank"
     if isinstance(wanted, Mapping):
         if not isinstance(found, Mapping) or set(found) != set(wanted):
             return f"must be a dict with the keys {', '.join(map(repr, wanted))}"

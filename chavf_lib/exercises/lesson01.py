@@ -33,7 +33,7 @@ EXERCISES = [
     Answer(
         "for each surface, the number of motions that ICP can find",
         {"plane": 3, "cylinder": 4, "sphere": 3, "pebble": 6},
-        "Join `np.cross(p, n)` and `n` into six columns, and ask `np.linalg.matrix_rank`.",
+        "The matrix has a row for each point and six columns. Which motions slide the surface along itself?",
         [({"plane": 3, "cylinder": 2, "sphere": 3, "pebble": 0}, "Those are the motions that are lost.")],
     ),
 ]

@@ -18,7 +18,7 @@ EXERCISES = [
             Case(
                 (["s1", "s1", "s2", "s3", "s2"], 2),
                 [0, 0, 1, 0, 1],
-                "Number the speakers, and take the remainder by `count`.",
+                "All the utterances of one speaker belong in the same fold.",
                 [
                     ([0, 1, 0, 1, 0], "You dealt out utterances, so a speaker is in both training and test."),
                     ([0, 0, 1, 2, 1], "There are only `count` folds."),

@@ -17,7 +17,7 @@ EXERCISES = [
             Case(
                 ([0, 2, 4, 6], [0, 0, 1, 1]),
                 4,
-                "Replace each value by its class's mean; what is left over is the part within.",
+                "The variances between and within must add up to the variance of all the values.",
                 [
                     (0.25, "The ratio is upside down."),
                     (0.8, "Divide by the variance within the classes, not by the whole."),

@@ -115,7 +115,8 @@ def scorecard(measurements: pd.DataFrame | None = None, parts: Sequence[str] | N
         "Under each verdict is the paired difference with its 95% interval, in points of accuracy unless a "
         "unit is given; where several must hold, the weakest. Claims 8 to 12 use gray alone on a corpus "
         "without depth. Claims 13 to 15 are Ahmad et al.'s, and are measured on the first fold(s) only. "
-        "Intervals are not corrected for the number of claims.",
+        "Intervals are not corrected for the number of claims. "
+        f"A claim that needs what a corpus lacks {UNTESTED}.",
         *(f"Recorded on {line}" for line in settings(real)),
     ]
     body = "".join(f"<tr>{line}</tr>" for line in lines[1:])
@@ -137,7 +138,7 @@ def _cell(claim: Claim, rows: pd.DataFrame) -> str:
         return "<td></td>"
     row = rows.iloc[0]
     if row["verdict"] == UNTESTED:
-        return f'<td style="opacity:.6"><small>{UNTESTED}:<br>{escape(row["note"])}</small></td>'
+        return f'<td style="opacity:.7" title="{UNTESTED}"><small>{escape(row["note"])}</small></td>'
     tint = {"holds": "#0072b233", "reversed": "#d55e0044"}.get(row["verdict"], "transparent")
     detail = cell(row, 3 if claim.unit == "bits" else 1, "+")
     unit = "" if claim.unit == "points" else f" {claim.unit}"

@@ -198,10 +198,12 @@ class Lesson:
             with replacing(self.out / "tables" / f"{name}.tex") as draft:
                 comments = "".join(f"% {' '.join(line.split())}\n" for line in [caption, *notes])
                 draft.write_text(comments + tables.as_latex(text), "utf-8")
-        self._show({"text/html": tables.as_html(text, notes)}, name, caption, None)
+        _caption(caption)  # first, since a table may be longer than the screen
+        content = {"text/html": tables.as_html(text, notes), "text/plain": caption}
+        display(content, metadata=_about(name, caption, None), raw=True)
 
-    def _show(self, content: dict[str, Any], name: str | None, caption: str, alt: str | None) -> None:
-        display(content | {"text/plain": alt or caption}, metadata=_about(name, caption, alt), raw=True)
+    def _show(self, content: dict[str, Any], name: str | None, caption: str, alt: str) -> None:
+        display(content | {"text/plain": alt}, metadata=_about(name, caption, alt), raw=True)
         _caption(caption)
 
 

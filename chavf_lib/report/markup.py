@@ -62,7 +62,7 @@ def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
             output.data["text/html"] = _picture(output, kind)
     for name, output in displays(content).items():
         output.data["text/html"] = str(Markup('<div id="{}"></div>').format(name)) + output.data["text/html"]
-    content.cells = _solutions_folded(content.cells)
+    content.cells = _folded(content.cells)
     return Markup(_exporter().from_notebook_node(content, {"names": names})[0])
 
 
@@ -72,13 +72,19 @@ def sections(body: Markup) -> list[tuple[str, str]]:
     return [(Markup(anchor).unescape(), Markup(text).striptags()) for anchor, text in headings]
 
 
-def _solutions_folded(cells: list[NotebookNode]) -> list[NotebookNode]:
+def _folded(cells: list[NotebookNode]) -> list[NotebookNode]:
     folded: list[NotebookNode] = []
-    for solution, group in groupby(cells, is_solution):
+    for kind, group in groupby(cells, _foldable):
         run = list(group)
-        start, end = new_raw_cell("<details><summary>Show the solution</summary>"), new_raw_cell("</details>")
-        folded += [start, *run, end] if solution else run
+        start, end = new_raw_cell(f"<details><summary>Show the {kind}</summary>"), new_raw_cell("</details>")
+        folded += [start, *run, end] if kind else run
     return folded
+
+
+def _foldable(cell: NotebookNode) -> str | None:
+    if {"parameters", "injected-parameters"} & {*cell.metadata.get("tags", [])}:
+        return "parameters"
+    return "solution" if is_solution(cell) else None
 
 
 def _mathml(latex: str, display: str) -> str:
@@ -95,7 +101,7 @@ def _picture(output: NotebookNode, kind: str) -> str:
 
 @cache
 def _exporter() -> HTMLExporter:
-    # nbconvert would escape the raw cells that fold a solution.
+    # nbconvert would escape the raw cells that `_folded` adds.
     raw = '{% extends "classic/base.html.j2" %}{% block rawcell %}{{ cell.source }}{% endblock %}'
     return _Exporter(
         template_name="basic", raw_template=raw, exclude_input_prompt=True, exclude_output_prompt=True

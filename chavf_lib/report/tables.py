@@ -1,5 +1,6 @@
 """Tables that set a run's results beside the paper's and the recorded ones."""
 
+import re
 from html import escape
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from chavf_lib.experiments.experiment import describe
 from chavf_lib.report.recorded import printed, recorded
 
 LABELS = ["group", "row"]
+INTERVAL = re.compile(r"(?<=\d) (\([-+\d.]+ to [-+\d.]+\))(?=</td>)")  # which goes under its value
 
 
 class Layout(NamedTuple):
@@ -83,7 +85,9 @@ def as_html(text: pd.DataFrame, footnotes: list[str] | None = None) -> str:
     shown, first = text.astype(str), text.columns[0]
     shown[first] = shown[first].mask(shown[first] == shown[first].shift(), "")
     notes = "".join(f"<small>{escape(note)}</small><br>" for note in footnotes or [])
-    return shown.to_html(index=False, border=0, justify="left") + (notes and f"<p>{notes}</p>")
+    table = shown.to_html(index=False, border=0, justify="left")
+    table = INTERVAL.sub(r'<br><small style="white-space:nowrap;opacity:.75"> \1</small>', table)
+    return table + (notes and f"<p>{notes}</p>")
 
 
 def as_latex(text: pd.DataFrame) -> str:

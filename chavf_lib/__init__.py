@@ -8,6 +8,6 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> ModuleType:
     """Import a subpackage when it is first named, so that the command line starts quickly."""
-    if name not in ("corpora", "exercises", "experiments", "features", "hmm", "mouth", "reduction", "report"):
+    if name not in ("corpora", "experiments", "features", "hmm", "mouth", "reduction", "report"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module(f"{__name__}.{name}")

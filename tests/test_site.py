@@ -1,12 +1,13 @@
 """The report's pages, from notebooks whose outputs are written here."""
 
 import nbformat
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.report import ledger, site
+from chavf_lib.report import ledger, site, tables
 from chavf_lib.report.course import course
 from chavf_lib.report.provenance import provenance
 from chavf_lib.report.runner import DEFAULTS
@@ -43,6 +44,12 @@ def report(tmp_path_factory):
         ("02_third", "# Third", []),
     ]:
         cells = [new_markdown_cell(prose), new_code_cell("price = '$1 or $2'", outputs=outputs)]
+        cells += [
+            new_markdown_cell("## Q & A"),
+            new_code_cell("answer = 42", metadata={"tags": ["solution"]}),
+            new_markdown_cell("Because.", metadata={"tags": ["solution"]}),
+            new_markdown_cell("The end."),
+        ]
         notebook = new_notebook(cells=cells, metadata={"chavf": {"makes": makes}})
         nbformat.write(notebook, folder / f"{name}.ipynb")
     first, *rest = notebooks = course(folder)
@@ -73,7 +80,7 @@ def test_the_index_shows_what_is_made_and_recorded_results_for_the_rest(report):
     made, figure, awaited = index.select("figure")
     assert "71.5" in made.text and "88.8" not in made.text and f"Caption {TEXT}" in made.text
     links = [link["href"] for link in made.select("a")]
-    assert links == ["tables/sui_table5.csv", "tables/sui_table5.tex", "notebooks/00_first.html"]
+    assert links == ["tables/sui_table5.csv", "tables/sui_table5.tex", "notebooks/00_first.html#sui_table5"]
     assert figure.img["alt"] == f"Alt {TEXT}"
     assert "88.8" in awaited.text and "recorded on real corpora" in awaited.text
     assert TEXT in index.dl.text and "First <one>" in index.select_one(".course").text
@@ -93,6 +100,21 @@ def test_a_notebooks_page_has_maths_pictures_and_links(report):
     links = [link["href"] for link in first.select(".text_cell p a")]
     assert links == ["01_second.html#Second", "https://example.org/00_first.ipynb"]
     assert first.select_one(".output_markdown").text.strip() == f"Rejected {TEXT}"
+
+
+def test_a_page_folds_solutions_and_has_anchors_for_headings_and_results(report):
+    first = page(report / "notebooks/00_first.html")
+    [folded] = first.select("details:not([open])")
+    assert "answer = 42" in folded.text and "Because." in folded.text and "The end." not in folded.text
+    [heading] = first.select(".contents a")
+    assert heading.text == "Q & A" and first.find("h2", id=heading["href"][1:])
+    assert "71.5" in first.find(id="sui_table5").parent.text
+
+
+def test_an_interval_goes_under_its_value_and_other_cells_stay_text():
+    html = tables.as_html(pd.DataFrame({"row": [TEXT], "score": ["1.5 (-0.5 to 3.5)"]}))
+    label, score = BeautifulSoup(html, "html.parser").select("td")
+    assert (label.text, score.text, score.small.text) == (TEXT, "1.5 (-0.5 to 3.5)", " (-0.5 to 3.5)")
 
 
 def test_a_notebook_that_has_not_run_shows_none_of_its_committed_outputs(report):

@@ -1,5 +1,6 @@
 """The papers' claims, and the verdict that a paired difference gives on each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
 from math import inf
@@ -114,12 +115,22 @@ def scorecard(measurements: pd.DataFrame | None = None, parts: Sequence[str] | N
         "Under each verdict is the paired difference with its 95% interval, in points of accuracy unless a "
         "unit is given; where several must hold, the weakest. Claims 8 to 12 use gray alone on a corpus "
         "without depth. Claims 13 to 15 are Ahmad et al.'s, and are measured on the first fold(s) only. "
-        "Intervals are not corrected for the number of claims.",
+        "Intervals are not corrected for the number of claims. "
+        f"A claim that needs what a corpus lacks {UNTESTED}.",
         *(f"Recorded on {line}" for line in settings(real)),
     ]
     body = "".join(f"<tr>{line}</tr>" for line in lines[1:])
     footer = "<br>".join(f"<small>{escape(note)}</small>" for note in notes)
-    return f"<table><thead><tr>{lines[0]}</tr></thead><tbody>{body}</tbody></table><p>{footer}</p>"
+    head = "" if parts else f"<p>{_tally(real)}</p>"
+    return f"{head}<table><thead><tr>{lines[0]}</tr></thead><tbody>{body}</tbody></table><p>{footer}</p>"
+
+
+def _tally(rows: pd.DataFrame) -> str:
+    count = Counter(rows["verdict"])
+    return (
+        f"Over the recorded corpora, a claim <b>holds</b> {count['holds']} times, is <b>reversed</b> "
+        f"{count['reversed']} times, and is <b>inconclusive</b> {count['inconclusive']} times."
+    )
 
 
 def _cell(claim: Claim, rows: pd.DataFrame) -> str:
@@ -127,7 +138,7 @@ def _cell(claim: Claim, rows: pd.DataFrame) -> str:
         return "<td></td>"
     row = rows.iloc[0]
     if row["verdict"] == UNTESTED:
-        return f'<td style="opacity:.6"><small>{UNTESTED}:<br>{escape(row["note"])}</small></td>'
+        return f'<td style="opacity:.7" title="{UNTESTED}"><small>{escape(row["note"])}</small></td>'
     tint = {"holds": "#0072b233", "reversed": "#d55e0044"}.get(row["verdict"], "transparent")
     detail = cell(row, 3 if claim.unit == "bits" else 1, "+")
     unit = "" if claim.unit == "points" else f" {claim.unit}"

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 import cv2
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 from scipy.signal import ShortTimeFFT
 
+from chavf_lib.corpora import Utterance
 from chavf_lib.features import HMM_RATE
-from chavf_lib.hmm import Segment
+from chavf_lib.hmm import Alignment
 from chavf_lib.mouth import SAMPLE_RATE, Face, Mouth
 from chavf_lib.report.plots import BLUE, ORANGE, SKY, WIDTH, picture
 
@@ -97,20 +100,25 @@ def film(mouths: Mapping[str, Mouth], rate: float) -> np.ndarray:
     return np.dstack(videos) | 15  # 16 gray levels make a much smaller file
 
 
-def tracks(features: np.ndarray, rows: Mapping[str, Sequence[Segment]], label: str) -> Figure:
-    """(T, D) features at 100 frames a second, over rows of words."""
+def tracks(features: np.ndarray, label: str, utterance: Utterance, path: Alignment | None = None) -> Figure:
+    """(T, D) features at 100 frames a second, over the words that were said, and any that were read."""
+    said = [(0.0, len(features) / HMM_RATE, " ".join(utterance.words))]
+    if utterance.word_times:
+        said = [(*span, word) for span, word in zip(utterance.word_times, utterance.words, strict=True)]
+    rows = {"said": said}
+    if path:
+        rows["read"] = [(start / HMM_RATE, end / HMM_RATE, word) for start, end, word in path.word_segments]
     size, ratios = (WIDTH, 2.1 + 0.4 * len(rows)), (4, len(rows))
     figure, (top, bottom) = plt.subplots(2, figsize=size, height_ratios=ratios, sharex=True)
     reach, extent = np.percentile(np.abs(features), 99), (0, len(features) / HMM_RATE, features.shape[1], 0)
-    top.imshow(features.T, "RdBu_r", aspect="auto", vmin=-reach, vmax=reach, extent=extent)
+    image = top.imshow(features.T, "RdBu_r", aspect="auto", vmin=-reach, vmax=reach, extent=extent)
+    figure.colorbar(image, label="standard deviations", pad=0.01)
     top.set_ylabel(label)
     for place, segments in enumerate(rows.values()):
         for start, end, unit in segments:
             colour = ORANGE if place else BLUE
-            bottom.barh(
-                place, (end - start) / HMM_RATE, 0.8, left=start / HMM_RATE, fc=colour + "44", ec=colour
-            )
-            bottom.text((start + end) / 2 / HMM_RATE, place, unit, ha="center", va="center")
+            bottom.barh(place, end - start, 0.8, left=start, fc=colour + "44", ec=colour)
+            bottom.text((start + end) / 2, place, unit, ha="center", va="center", parse_math=False)
     bottom.set(
         yticks=range(len(rows)), yticklabels=list(rows), ylim=(len(rows) - 0.5, -0.5), xlabel="time (s)"
     )
@@ -119,18 +127,26 @@ def tracks(features: np.ndarray, rows: Mapping[str, Sequence[Segment]], label: s
 
 def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
     """The same stretch of decibels for each sound."""
-    transform = ShortTimeFFT.from_window("hann", SAMPLE_RATE, 320, 160)
-    levels = [10 * np.log10(transform.spectrogram(sound) + 1e-12) for sound in sounds.values()]
+    loudest = _decibels(next(iter(sounds.values()))).max()
     figure, axes = plt.subplots(1, len(sounds), figsize=(WIDTH, 2.2), sharey=True)
-    for axis, (title, sound), level in zip(axes, sounds.items(), levels, strict=True):
-        extent = 0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000
-        image = axis.imshow(
-            level - levels[0].max(), origin="lower", aspect="auto", extent=extent, vmin=-70, vmax=0
-        )
-        axis.set(title=title, xlabel="time (s)")
+    for axis, (title, sound) in zip(axes, sounds.items(), strict=True):
+        image = spectrogram(axis, sound, loudest)
+        axis.set(title=title, ylabel="")
     axes[0].set_ylabel("frequency (kHz)")
     figure.colorbar(image, ax=axes, label="power (dB)")
     return figure
+
+
+def spectrogram(axis: Axes, sound: np.ndarray, loudest: float | None = None) -> AxesImage:
+    """The 70 decibels under `loudest`, which by default is the sound's own peak."""
+    levels, extent = _decibels(sound), (0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000)
+    levels -= levels.max() if loudest is None else loudest
+    axis.set(xlabel="time (s)", ylabel="frequency (kHz)")
+    return axis.imshow(levels, origin="lower", aspect="auto", extent=extent, vmin=-70, vmax=0)
+
+
+def _decibels(sound: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(ShortTimeFFT.from_window("hann", SAMPLE_RATE, 320, 160).spectrogram(sound) + 1e-12)
 
 
 def _even_steps(mouth: Mouth, count: int) -> np.ndarray:

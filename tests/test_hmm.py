@@ -157,7 +157,7 @@ def test_likelihood_and_path_agree_with_hmmlearn(seed):
     hmms = random_hmms(seed, {"word": tuple(range(8))}, size=5)
     x = np.random.default_rng(seed).normal(size=(120, 5))
     # hmmlearn may end anywhere, so one more state, which only one more frame fits, pins the end.
-    theirs = hmm.GMMHMM(9, 3, covariance_type="diag")
+    theirs = GMMHMM(9, 3, covariance_type="diag")
     theirs.startprob_ = np.eye(9)[0]
     theirs.transmat_ = np.diag([*hmms.stay, 1]) + np.diag(1 - hmms.stay, 1)
     theirs.weights_ = np.vstack([hmms.weights, [1, 0, 0]])
@@ -267,3 +267,19 @@ def test_streams_that_do_not_match_are_refused():
         Streams(hmms, hmms, grammar, [1.5])
     with pytest.raises(ChavfError, match="equally long"):
         Streams(hmms, hmms, grammar, [0.5]).decode(np.zeros((5, 2)), np.zeros((6, 2)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_beam_gives_the_exact_path_and_a_narrow_one_still_gives_a_path(seed):
+    rng = np.random.default_rng(seed)
+    units = word_units({"a": 4, "b": 6, "c": 3})
+    weights = np.where(np.arange(3) < rng.integers(1, 4, (18, 1)), 1.0, 0)
+    weights /= weights.sum(axis=1, keepdims=True)
+    hmms = HmmSet(units, np.full(18, 0.6), weights, 2 * rng.normal(size=(18, 3, 5)), np.ones((18, 3, 5)))
+    x = 2 * rng.normal(size=(70, 5))
+    for grammar in Grammar.loop("abc"), Grammar.slots(["ab", "c", "bc"]):
+        exact, wide, narrow = (decode(hmms, x, grammar, beam=beam) for beam in (None, 1e4, 1))
+        assert wide.segments == exact.segments and wide.score == pytest.approx(exact.score)
+        assert narrow.score <= exact.score + 1e-3 and len(narrow.states) == len(x)
+    with pytest.raises(ChavfError, match="beam must be"):
+        decode(hmms, x, grammar, beam=0)

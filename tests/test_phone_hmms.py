@@ -66,7 +66,7 @@ def test_tied_triphones_train_and_read_what_was_said(tied):
     [track], _ = spoken(np.random.default_rng(1), [["is", "ma", "pi", "sa"]])
     track = np.vstack([track, np.repeat(track[-1:], 5, axis=0)])
     graph = triphones.loop(hmms)
-    assert viterbi(graph, hmms.emissions(track, graph.states).scores).words == (
+    assert viterbi(graph, hmms.scores(track, graph.states)).words == (
         "IY",
         "S",
         "M",
@@ -97,7 +97,7 @@ def test_the_compact_loop_equals_a_link_for_every_triphone(seed):
     hmms = random_hmms(rng, units | {SILENCE: (0, 1, 2, 3, 4)}, 5 + 9 * kinds)
     x, penalty = 2 * rng.normal(size=(60, 2)), seed % 3
     graphs = triphones.loop(hmms, penalty), expand(hmms, Grammar((*links, (1, 0, SILENCE)), 0), penalty)
-    compact, full = (viterbi(graph, hmms.emissions(x, graph.states).scores) for graph in graphs)
+    compact, full = (viterbi(graph, hmms.scores(x, graph.states)) for graph in graphs)
     assert compact.score == pytest.approx(full.score) and compact.states.tolist() == full.states.tolist()
     assert compact.words == tuple(phones[int(unit[2])] for unit in full.words) != ()
     assert [segment[:2] for segment in compact.segments] == [segment[:2] for segment in full.segments]

@@ -35,6 +35,7 @@ def brute_force_order(codes, y, criterion):
         "mrmr": bits,
         "cmi": lambda a, b: bits_given(a, b, y),
         "cmim": lambda a, b: bits(a, y) - bits_given(a, y, b),
+        "cmim-capped": lambda a, b: max(0, bits(a, y) - bits_given(a, y, b)),
     }[criterion]
     combine = np.mean if criterion == "mrmr" else np.max
     scores = relevance = np.array([bits(a, y) for a in codes])
@@ -46,7 +47,7 @@ def brute_force_order(codes, y, criterion):
     return order
 
 
-@pytest.mark.parametrize("criterion", ["mmi", "mrmr", "cmi", "cmim"])
+@pytest.mark.parametrize("criterion", ["mmi", "mrmr", "cmi", "cmim", "cmim-capped"])
 @pytest.mark.parametrize(("seed", "bins"), [(0, 4), (1, 20)])
 def test_each_selector_agrees_with_brute_force(criterion, seed, bins):
     X, y = related_columns(seed)

@@ -12,7 +12,6 @@ from statistics import median_low
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from chavf_lib import hmm
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.cache import Stage, stage
 from chavf_lib.experiments.clips import Clip, identities
@@ -27,6 +26,7 @@ from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.svm import PhraseSvm
 from chavf_lib.experiments.views import clip_rows, clip_views
 from chavf_lib.features import HMM_RATE, from_hmm_rate, to_hmm_rate
+from chavf_lib.hmm import Grammar, HmmSet, Lexicon, TooShortError, Training, Triphones, from_labels, train
 from chavf_lib.hmm.decoding import viterbi
 from chavf_lib.hmm.grammar import Graph, expand
 from chavf_lib.hmm.training import Transcripts
@@ -48,7 +48,7 @@ class Plan:
     recipe: Recipe
     modality: str
     corpus: str
-    grammar: hmm.Grammar
+    grammar: Grammar
     crop_width: float
     states: States
     gaussians: int
@@ -146,10 +146,10 @@ def _fit_step(step: BaseEstimator, rows: Rows, labels: np.ndarray) -> BaseEstima
 
 def _train_hmms(
     plan: Plan, clips: Sequence[Clip], tracks: list[np.ndarray], labels: Labels
-) -> tuple[hmm.Training, int, hmm.Triphones | None]:
+) -> tuple[Training, int, Triphones | None]:
     """The HMMs, the penalty that suits training clips which they had not yet seen, and any tying."""
     transcripts: Transcripts = [clip.words for clip in clips]
-    train = partial(hmm.train, gaussians=plan.gaussians, passes=plan.passes)
+    refine = partial(train, gaussians=plan.gaussians, passes=plan.passes)
     choosing = plan.grammar.loops and len(clips) > 1
     aside = held_out([clip.utterance for clip in clips]) if choosing else [False] * len(clips)
     kept = [i for i in range(len(clips)) if not aside[i]]
@@ -158,15 +158,15 @@ def _train_hmms(
         raise ChavfError(f"{len(clips)} utterances are too few to train on")
     labelled = [tracks[i] for i in aligned]
     paths = [from_hmm_rate(states, HMM_RATE, len(tracks[i])) for i, states in aligned.items()]
-    start, triphones = hmm.from_labels(labels.units, labelled, paths), None
+    start, triphones = from_labels(labels.units, labelled, paths), None
     if plan.recipe.recogniser == Phones(triphones=True):
-        assert isinstance(plan.states, hmm.Lexicon)
-        lexicon = hmm.Lexicon({word: plan.states.entries[word] for words in transcripts for word in words})
+        assert isinstance(plan.states, Lexicon)
+        lexicon = Lexicon({word: plan.states.entries[word] for words in transcripts for word in words})
         said = [transcripts[i] for i in aligned]
-        triphones = hmm.Triphones.tied(lexicon, labelled, said, paths, start.floor)
+        triphones = Triphones.tied(lexicon, labelled, said, paths, start.floor)
         units, transcripts = triphones.in_context(transcripts)
-        start = hmm.from_labels(units, labelled, list(map(triphones.relabel, said, paths)))
-    training = train(start, [tracks[i] for i in kept], [transcripts[i] for i in kept])
+        start = from_labels(units, labelled, list(map(triphones.relabel, said, paths)))
+    training = refine(start, [tracks[i] for i in kept], [transcripts[i] for i in kept])
     if not choosing:
         return training, 0, triphones
 
@@ -177,13 +177,13 @@ def _train_hmms(
     credit = np.zeros(len(graphs))
     for i in tried:
         scores, truth = (
-            training.hmms.emissions(tracks[i], graphs[0].states).scores,
+            training.hmms.scores(tracks[i], graphs[0].states),
             spelt(clips[i].words, plan.states),
         )
-        with suppress(hmm.TooShortError):
+        with suppress(TooShortError):
             credit += [count_errors(truth, viterbi(graph, scores).words).credit for graph in graphs]
-    return train(training, tracks, transcripts), best_of(penalties, credit), triphones
+    return refine(training, tracks, transcripts), best_of(penalties, credit), triphones
 
 
-def _graph(plan: Plan, triphones: hmm.Triphones | None, hmms: hmm.HmmSet, penalty: float) -> Graph:
+def _graph(plan: Plan, triphones: Triphones | None, hmms: HmmSet, penalty: float) -> Graph:
     return triphones.loop(hmms, penalty) if triphones else expand(hmms, plan.grammar, penalty)

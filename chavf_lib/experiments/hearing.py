@@ -77,7 +77,7 @@ def contrast(cepstra: np.ndarray) -> float:
 def misfit(ears: LipReader, cepstra: np.ndarray) -> float:
     """Nats a frame by which the best sentence falls short of taking each frame's best state."""
     graph = expand(ears.hmms, ears.grammar)
-    scores = ears.hmms.emissions(_observe(ears, cepstra), graph.states).scores
+    scores = ears.hmms.scores(_observe(ears, cepstra), graph.states)
     best = kernels.forward(graph.network, scores, True)[0]
     return float(scores.max(axis=1).mean() - best / len(scores))
 

@@ -31,7 +31,7 @@ class PhoneReader(LipReader):
         return phone_observations(self.cascade.transform(views[:count]), self.rate, views[count:])
 
     def _decode(self, views: Views) -> Alignment:
-        return viterbi(self.graph, self.hmms.emissions(self.observe(views), self.graph.states).scores)
+        return viterbi(self.graph, self.hmms.scores(self.observe(views), self.graph.states))
 
 
 def phone_observations(reduced: np.ndarray, rate: float, heard: Sequence[np.ndarray]) -> np.ndarray:

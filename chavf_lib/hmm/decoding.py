@@ -1,12 +1,13 @@
 """Viterbi decoding and forced alignment."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from chavf_lib.errors import RecordingError
+from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.hmm import kernels
 from chavf_lib.hmm.grammar import Grammar, Graph, connect, expand, expand_transcript
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
@@ -43,22 +44,33 @@ class Alignment:
         return tuple(segment.unit for segment in self.word_segments)
 
 
-def decode(hmms: HmmSet, features: np.ndarray, grammar: Grammar, *, penalty: float = 0.0) -> Alignment:
-    """The likeliest sentence of the grammar for (T, D) features. Each word costs `penalty` nats."""
+def decode(
+    hmms: HmmSet, features: np.ndarray, grammar: Grammar, *, penalty: float = 0.0, beam: float | None = None
+) -> Alignment:
+    """The likeliest sentence of the grammar for (T, D) features. Each word costs `penalty` nats.
+
+    With a `beam`, paths that fall so many nats behind the best are dropped. That is quicker with many
+    Gaussians, but may miss the likeliest sentence. If no path is left, the search is made again in full.
+    """
     graph = expand(hmms, grammar, penalty)
-    return viterbi(graph, hmms.emissions(features, graph.states).scores)
+    if beam is not None:
+        if not 0 < beam < 1e20:
+            raise ChavfError(f"beam must be a positive number of nats, not {beam!r}")
+        with suppress(TooShortError):
+            return viterbi(graph, hmms.scores_in_beam(features, graph.states, graph.network, float(beam)))
+    return viterbi(graph, hmms.scores(features, graph.states))
 
 
 def align(hmms: HmmSet, features: np.ndarray, words: Sequence[str]) -> Alignment:
     """The likeliest timing of known words."""
     graph = expand_transcript(hmms, words)
-    return viterbi(graph, hmms.emissions(features, graph.states).scores)
+    return viterbi(graph, hmms.scores(features, graph.states))
 
 
 def compare(hmms: HmmSet, features: np.ndarray, words: Sequence[str]) -> dict[str, float]:
     """About how much less likely each word is than the best, in nats, as the whole of (T, D) features."""
     graph = connect(hmms, [(0, 1, word, hmms.units[word]) for word in words], 1, 0)
-    flattened = hmms.emissions(features, graph.states).scores / np.float32(_FLATTEN)
+    flattened = hmms.scores(features, graph.states) / np.float32(_FLATTEN)
     shares = kernels.forward(graph.network, flattened, False)[2][-1]
     return dict(zip(words, (_FLATTEN * np.log(shares / shares.max())).tolist(), strict=True))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm.kernels import Network
-from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet
+from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet, Units
 
 Link = tuple[int, int, str]
 Chain = tuple[int, int, str, tuple[int, ...]]  # a link and its states; unit "" goes on with the unit before
@@ -71,35 +72,53 @@ def expand(hmms: HmmSet, grammar: Grammar, penalty: float = 0.0) -> Graph:
     Silence is a link from the first or last junction back to itself, and the short pause one at any junction
     between words. So each may be skipped, or repeated. Entering a word costs `penalty`, in nats.
     """
-    links = [link for link in grammar.links if link[2] in hmms.units]
-    if not links:
-        raise ChavfError("no word of the grammar has an HMM")
-    between = {source for source, _, _ in links} & {target for _, target, _ in links}
-    fillers = [(j, j, SILENCE) for j in sorted({0, grammar.end})] + [(j, j, PAUSE) for j in sorted(between)]
-    links += [link for link in fillers if link[2] in hmms.units]
-    return connect(hmms, [(*link, hmms.units[link[2]]) for link in links], grammar.end, penalty)
+    return connect(hmms, _chains(hmms.units, grammar), grammar.end, penalty)
 
 
 def connect(hmms: HmmSet, chains: Sequence[Chain], end: int, penalty: float) -> Graph:
     """The graph whose paths follow the chains from junction 0 to junction `end`."""
+    return _timed(_shape(chains, end, penalty), hmms)
+
+
+def expand_transcript(hmms: HmmSet, words: Sequence[str]) -> Graph:
+    """The graph that says exactly these words."""
+    if unknown := sorted(set(words) - hmms.units.keys()):
+        raise ChavfError(f"there is no HMM for {', '.join(map(repr, unknown))}")
+    units = tuple((unit, tuple(hmms.units[unit])) for unit in (*words, SILENCE, PAUSE) if unit in hmms.units)
+    return _timed(_transcript_shape(tuple(words), units), hmms)
+
+
+@lru_cache(maxsize=4096)  # every pass of training asks for the same ones
+def _transcript_shape(words: tuple[str, ...], units: tuple[tuple[str, tuple[int, ...]], ...]) -> Graph:
+    return _shape(_chains(dict(units), Grammar.slots([[word] for word in words])), len(words), 0.0)
+
+
+def _chains(units: Units, grammar: Grammar) -> list[Chain]:
+    links = [link for link in grammar.links if link[2] in units]
+    if not links:
+        raise ChavfError("no word of the grammar has an HMM")
+    between = {source for source, _, _ in links} & {target for _, target, _ in links}
+    fillers = [(j, j, SILENCE) for j in sorted({0, grammar.end})] + [(j, j, PAUSE) for j in sorted(between)]
+    return [(*link, units[link[2]]) for link in links + fillers if link[2] in units]
+
+
+def _shape(chains: Sequence[Chain], end: int, penalty: float) -> Graph:
+    """A graph without its transition probabilities."""
     sources, targets, units, members = zip(*chains, strict=True)
-    nodes = np.array([state for chain in members for state in chain])
-    states, column = np.unique(nodes, return_inverse=True)
+    states, column = np.unique([state for chain in members for state in chain], return_inverse=True)
     network = Network(
         first=np.cumsum([0, *map(len, members)]),
         source=np.array(sources),
         target=np.array(targets),
         weight=np.array([0.0 if unit in ("", SILENCE, PAUSE) else -penalty for unit in units], float),
         column=column,
-        log_stay=np.log(hmms.stay[nodes]),
-        log_leave=np.log1p(-hmms.stay[nodes]),
+        log_stay=np.empty(0),
+        log_leave=np.empty(0),
         end=end,
     )
     return Graph(network, list(units), states)
 
 
-def expand_transcript(hmms: HmmSet, words: Sequence[str]) -> Graph:
-    """The graph that says exactly these words."""
-    if unknown := sorted(set(words) - set(hmms.units)):
-        raise ChavfError(f"there is no HMM for {', '.join(map(repr, unknown))}")
-    return expand(hmms, Grammar.slots([[word] for word in words]))
+def _timed(shape: Graph, hmms: HmmSet) -> Graph:
+    stay = hmms.stay[shape.states[shape.network.column]]
+    return shape._replace(network=shape.network._replace(log_stay=np.log(stay), log_leave=np.log1p(-stay)))

@@ -13,6 +13,7 @@ from numba import njit
 
 IMPOSSIBLE = -1e30  # a finite log 0, so that differences are never NaN
 _NEGLIGIBLE = 1e-7  # posterior under which a frame adds nothing to a Gaussian's sums
+_AHEAD = 16  # frames
 _F = np.float32
 
 
@@ -132,6 +133,67 @@ def forward(net: Network, scores: np.ndarray, best_only: bool) -> tuple[float, n
     return reached[net.end], stayed, arrived
 
 
+@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+def scores_in_beam(
+    net: Network,
+    powers: np.ndarray,
+    coefficients: np.ndarray,
+    states: np.ndarray,
+    sizes: np.ndarray,
+    beam: float,
+) -> np.ndarray:
+    """(frames, columns) scores, left impossible where a pruned Viterbi search does not ask for them.
+
+    A state that is asked for is scored some frames ahead as well, by one small matrix product.
+    """
+    frames, nodes, links = len(powers), len(net.column), len(net.source)
+    scores, known = np.full((frames, len(states)), _F(IMPOSSIBLE)), np.zeros(len(states), np.int64)
+    alpha, entering = np.full(nodes, IMPOSSIBLE), np.full(nodes + 1, IMPOSSIBLE)
+    reached, least = np.full(max(net.source.max(), net.target.max()) + 1, IMPOSSIBLE), -beam
+    room, peak, total = np.empty(sizes.max() * _AHEAD, _F), np.empty(_AHEAD, _F), np.empty(_AHEAD, _F)
+    reached[0] = 0.0
+    for t in range(frames):
+        for link in range(links):
+            entering[net.first[link]] = reached[net.source[link]] + net.weight[link]
+        best = IMPOSSIBLE
+        for n in range(nodes):
+            before, u = max(alpha[n] + net.log_stay[n], entering[n]), np.uint64(net.column[n])
+            alpha[n] = IMPOSSIBLE
+            if before >= least:
+                if known[u] <= t:
+                    size, ahead = sizes[states[u]], min(_AHEAD, frames - t)
+                    gaussians = room[: size * ahead].reshape(size, ahead)
+                    np.dot(coefficients[states[u], :size], powers[t : t + ahead].T, gaussians)
+                    _mix_rows(gaussians, peak, total)
+                    for i in range(ahead):
+                        scores[t + i, u] = peak[i]
+                    known[u] = t + ahead
+                alpha[n] = before + scores[t, u]
+                best = max(best, alpha[n])
+        least, reached[:] = best - beam, IMPOSSIBLE
+        for n in range(nodes):
+            entering[n + 1] = alpha[n] + net.log_leave[n]
+        for link in range(links):
+            reached[net.target[link]] = max(reached[net.target[link]], entering[net.first[link + 1]])
+    return scores
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+def _mix_rows(gaussians: np.ndarray, peak: np.ndarray, total: np.ndarray) -> None:
+    """Leave the log-sum-exp of each column in `peak`."""
+    size, count = gaussians.shape
+    for i in range(count):
+        peak[i], total[i] = IMPOSSIBLE, 0
+    for m in range(size):
+        for i in range(count):
+            peak[i] = max(peak[i], gaussians[m, i])
+    for m in range(size):
+        for i in range(count):
+            total[i] += _exp(gaussians[m, i] - peak[i])
+    for i in range(count):
+        peak[i] += _log(total[i])
+
+
 @njit(cache=True, nogil=True)
 def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """After a `best_only` sweep: the node at each frame, and the link entered there or -1."""
@@ -203,3 +265,18 @@ def accumulate(
                             state = states[u]
                             for d in range(powers.shape[1]):
                                 sums[state, m, d] += np.float64(weight) * powers[t, d]
+
+
+@njit(cache=True, nogil=True)
+def state_moments(features: np.ndarray, states: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """(2, states, D) the mean and the variance of each state's frames, of which it has `sizes`."""
+    moments = np.zeros((2, len(sizes), features.shape[1]))
+    for t in range(len(states)):
+        mean, share = moments[0, states[t]], 1 / sizes[states[t]]
+        for d in range(len(mean)):
+            mean[d] += share * features[t, d]
+    for t in range(len(states)):
+        mean, variance, share = moments[0, states[t]], moments[1, states[t]], 1 / sizes[states[t]]
+        for d in range(len(mean)):
+            variance[d] += share * (features[t, d] - mean[d]) ** 2
+    return moments

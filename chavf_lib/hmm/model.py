@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import kernels
 
 SILENCE, PAUSE = "<sil>", "<sp>"
+_BLOCK = 2**21  # Gaussians times frames that are scored at once
 
 Units = Mapping[str, tuple[int, ...]]
 
@@ -78,29 +80,58 @@ class HmmSet:
     @cached_property
     def centre(self) -> np.ndarray:
         """Taken from the features first, so that float32 sums of squares do not cancel."""
-        return self.means[:, 0].mean(axis=0)
+        return self.means[:, 0].mean(axis=0).astype(np.float32)
 
-    def scores(self, features: np.ndarray) -> np.ndarray:
-        """(T, S) float32 log-likelihood of each frame of (T, D) features in each state."""
-        return self.emissions(features, np.arange(len(self.stay))).scores
+    def scores(self, features: np.ndarray, states: np.ndarray | None = None) -> np.ndarray:
+        """(T, states) float32 log-likelihood of each frame of (T, D) features; by default in every state."""
+        powers = self._powers(features)
+        coefficients, layers, columns, _ = self._layout(
+            np.arange(len(self.stay)) if states is None else states
+        )
+        blocks = np.array_split(powers, ceil(len(powers) * len(coefficients.T) / _BLOCK))
+        return np.concatenate([kernels.mix(block @ coefficients, layers, columns) for block in blocks])
+
+    def scores_in_beam(
+        self, features: np.ndarray, states: np.ndarray, network: kernels.Network, beam: float
+    ) -> np.ndarray:
+        """`scores`, but only where a path through the network is within `beam` nats of the best so far."""
+        sizes = np.count_nonzero(self.weights, axis=1)
+        return kernels.scores_in_beam(
+            network, self._powers(features), self._coefficients, states, sizes, beam
+        )
 
     def emissions(self, features: np.ndarray, states: np.ndarray) -> Emissions:
         """Score some states by one matrix product: a log Gaussian is linear in 1, z and z squared."""
+        powers, (coefficients, layers, columns, places) = self._powers(features), self._layout(states)
+        gaussians = powers @ coefficients
+        return Emissions(kernels.mix(gaussians, layers, columns), gaussians, places, powers)
+
+    def _powers(self, features: np.ndarray) -> np.ndarray:
         features = finite_array("features", features, ("frames", "values"))
         size = len(self.centre)
         if features.shape[1] != size:
             raise ChavfError(f"these HMMs take {size} values a frame, not {features.shape[1]}")
-        powers = np.ones((len(features), 2 * size + 1), np.float32)
-        powers[:, 1 : size + 1] = z = (features - self.centre).astype(np.float32)
-        powers[:, size + 1 :] = z * z
+        z = (features - self.centre).astype(np.float32, copy=False)
+        return np.hstack([np.ones((len(z), 1), np.float32), z, z * z])
 
+    def _layout(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Their coefficients in the order that `kernels.mix` takes, its other arguments, and `places`."""
+        last = vars(self).get("_last")  # utterances in a row often need the same states
+        if last and np.array_equal(last[0], states):
+            return last[1]
         used = self.weights[states] > 0
         fullest_first = np.argsort(-used.sum(axis=1), kind="stable")
         layer, rank = np.nonzero(used[fullest_first].T)
         places = np.full(used.shape, -1)
         places[fullest_first[rank], layer] = np.arange(len(layer))
-        gaussians = powers @ self._coefficients[states[fullest_first[rank]], layer].T
-        return Emissions(kernels.mix(gaussians, np.bincount(layer), fullest_first), gaussians, places, powers)
+        layout = (
+            self._coefficients[states[fullest_first[rank]], layer].T,
+            np.bincount(layer),
+            fullest_first,
+            places,
+        )
+        vars(self)["_last"] = states.copy(), layout
+        return layout
 
     @cached_property
     def _coefficients(self) -> np.ndarray:

@@ -45,7 +45,7 @@ class Streams:
         if len(first) != len(second):
             raise ChavfError(f"streams must be equally long, not {len(first)} and {len(second)} frames")
         states = self._graphs[0].states
-        a, b = self.first.emissions(first, states).scores, self.second.emissions(second, states).scores
+        a, b = self.first.scores(first, states), self.second.scores(second, states)
         return [
             viterbi(graph, np.float32(w) * a + np.float32(1 - w) * b)
             for w, graph in zip(self.weights, self._graphs, strict=True)

@@ -57,21 +57,18 @@ def from_labels(units: Units, tracks: Tracks, labels: Sequence[np.ndarray]) -> T
     features = finite_array("features", np.concatenate(tracks), ("frames", "values"))
     states = np.concatenate(labels)
     frames = np.bincount(states, minlength=count).astype(float)
+    if len(states) != len(features) or len(frames) != count:
+        raise ChavfError(f"labels must give each of the {len(features)} frames one of the {count} states")
     runs = np.concatenate([path[np.diff(path, prepend=-1) != 0] for path in labels])
 
-    def state_means(values: np.ndarray) -> np.ndarray:
-        return np.bincount(states, values, count) / np.maximum(frames, 1)
-
-    means = np.column_stack([state_means(x) for x in features.T])
-    variances = np.column_stack(
-        [state_means((x - m[states]) ** 2) for x, m in zip(features.T, means.T, strict=True)]
-    )
-    overall = features.var(axis=0, dtype=float)
+    means, variances = kernels.state_moments(features, states, np.maximum(frames, 1))
+    centre = frames @ means / len(states)
+    overall = frames @ (variances + (means - centre) ** 2) / len(states)
     # A constant feature gets the same variance in every state, so that it favours none.
     floor = np.where(np.ptp(features, axis=0) > 0, VARIANCE_FLOOR * (frames @ variances) / len(states), 1.0)
     floor = np.maximum(floor, 1e-3 * overall)
     starved = frames < LEAST_FRAMES
-    means[starved], variances[starved] = features.mean(axis=0, dtype=float), overall
+    means[starved], variances[starved] = centre, overall
     stay = np.where(starved, 0.5, _stay(frames, np.bincount(runs, minlength=count)))
     hmms = HmmSet(units, stay, np.ones((count, 1)), means[:, None], np.maximum(variances, floor)[:, None])
     return Training(hmms, floor, frames)
@@ -100,8 +97,9 @@ def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> 
     size = len(hmms.centre)
     sums, visits = np.zeros((*hmms.weights.shape, 2 * size + 1)), np.zeros(len(hmms.stay))
     total, length, too_short = 0.0, 0, []
-    for index, (track, words) in enumerate(zip(tracks, transcripts, strict=True)):
-        graph = expand_transcript(hmms, words)
+    # Sorted by their words, so that utterances which say the same share the layout of their Gaussians.
+    for words, index in sorted(zip(map(tuple, transcripts), range(len(tracks)), strict=True)):
+        track, graph = tracks[index], expand_transcript(hmms, words)
         emissions = hmms.emissions(track, graph.states)
         try:
             score, stayed, arrived = sweep(graph, emissions.scores, best_only=False)
@@ -130,7 +128,7 @@ def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> 
         np.where(fed, np.maximum(squares - means**2, training.floor), hmms.variances),
     )
     history = (*training.history, (hmms.weights.shape[1], total / length))
-    return Training(updated, training.floor, frames, history, tuple(too_short))
+    return Training(updated, training.floor, frames, history, tuple(sorted(too_short)))
 
 
 def split(training: Training, gaussians: int) -> Training:

@@ -38,8 +38,14 @@ def detect_face(
     The search runs on the image divided by `shrink`, for boxes within `sizes` pixels of the original.
     By default it finds faces of an eighth of the shorter side and more.
     """
+    if sizes is None:  # small faces take far longer to look for, and matter only if there is no large one
+        side = min(image.shape)
+        large = detect_face(image, shrink=shrink, sizes=(side / 3, side))
+        if large and large.size > 1.2 * side / 3:  # or the limit may have cut off some of its boxes
+            return large
+        sizes = side / 8, side
     shrink = shrink or max(1.0, min(image.shape) / SEARCH_SIZE)
-    least, most = (round(size / shrink) for size in sizes or (min(image.shape) / 8, min(image.shape)))
+    least, most = (round(size / shrink) for size in sizes)
     small = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
     boxes = _detector(get_ident()).detectMultiScale(
         small, 1.1, 3, minSize=(least, least), maxSize=(most, most)

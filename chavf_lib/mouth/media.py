@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from threading import get_ident
 
 import av
 import numpy as np
@@ -38,6 +40,12 @@ def _cause(path: Path, error: av.FFmpegError) -> str | None:
     return "the file is cut short" if share_present(path) < 1 else error.strerror
 
 
+@cache
+def _to_gray(thread: int) -> VideoReformatter:
+    """Setting one up takes as long as converting a hundred frames."""
+    return VideoReformatter()
+
+
 class VideoFile:
     """The upright frames of a file as (seconds, (H, W) uint8 image), decoded anew by each loop.
 
@@ -49,7 +57,6 @@ class VideoFile:
         self.damaged, self._present = 0, 1.0
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
-        to_gray = VideoReformatter()
         first, last = None, -1.0
         for frame, time in self._decode():
             first = time if first is None else first
@@ -58,7 +65,7 @@ class VideoFile:
             last = time - first
             if last > MAX_SECONDS:
                 raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
-            image = to_gray.reformat(frame, format="gray").to_ndarray()
+            image = _to_gray(get_ident()).reformat(frame, format="gray").to_ndarray()
             yield last, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
 
     @property

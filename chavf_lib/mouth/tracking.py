@@ -18,8 +18,10 @@ Frames = Iterable[tuple[float, np.ndarray]]
 FACE = 128  # pixels across the face in a window
 WINDOW = 224  # pixels across a window
 DETECT_EVERY = 0.3  # seconds
+RIVALS_EVERY = 3  # detections, between the looks for a nearer face while there is none
 LEAST_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
 LARGER = 1.2  # times the size of a face, from which another counts as nearer
+_NEAR, _SURE = 5, 0.85  # pixels from its last place, within which so good a match is taken for the best
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,8 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
     side = round(face.size * WINDOW / FACE)
     zoom = WINDOW / side
     times, windows, corners, boxes = [], [], [], {}
-    due, centre, rivals = since, np.array(face[:2]), []
+    due, centre, looks = since, np.array(face[:2]), 0
+    rivals: list[tuple[float, Face | None]] = []
     for index, (time, image) in enumerate(frames):
         corner, window = _cut(image, centre, side)
         if time >= due:
@@ -76,7 +79,9 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
             if found is not None:
                 boxes[index] = found
                 centre = corner + np.array(found[:2]) / zoom
-            rivals.append((time, _larger_face(image, centre, face.size)))
+            if looks % RIVALS_EVERY == 0 or (rivals and rivals[-1][1]):
+                rivals.append((time, _larger_face(image, centre, face.size)))
+            looks += 1
         times.append(time)
         windows.append(window)
         corners.append(corner)
@@ -88,7 +93,7 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
     centres, seen = _steady_centres(np.array(times), windows, origins * zoom, boxes)
     size = float(np.median([box.size for box in boxes.values()]))
     nearer = [(time, rival) for time, rival in rivals if rival]
-    stays = len(nearer) > max(1, len(rivals) / 3)
+    stays = len(nearer) > max(1, looks / 3)
     return Track(np.array(times), windows, origins, zoom, centres, size, seen), nearer[0] if stays else None
 
 
@@ -120,6 +125,11 @@ def _cut(image: np.ndarray, centre: np.ndarray, side: int) -> tuple[np.ndarray, 
 
 
 def _face_in(window: np.ndarray) -> Face | None:
+    """Where the window was cut is searched first, which takes a third of the time."""
+    rim = (WINDOW - FACE) // 4
+    face = detect_face(window[rim:-rim, rim:-rim], shrink=1, sizes=(0.8 * FACE, 1.25 * FACE))
+    if face and max(abs(face.x + rim - WINDOW / 2), abs(face.y + rim - WINDOW / 2)) < rim / 3:
+        return Face(face.x + rim, face.y + rim, face.size)
     return detect_face(window, shrink=1, sizes=(0.7 * FACE, 1.4 * FACE))
 
 
@@ -132,7 +142,10 @@ def _steady_centres(
     eyes_and_nose = cv2.getRectSubPix(
         cv2.pyrDown(windows[reference]), (round(0.3 * size), round(0.17 * size)), (x / 2, y / 2 - size / 100)
     )
-    matches = np.array([_match(cv2.pyrDown(window), eyes_and_nose) for window in windows])
+    found: list[tuple[float, float, float]] = []
+    for window in windows:
+        found.append(_match_near(cv2.pyrDown(window), eyes_and_nose, *(found[-1][:2] if found else (0, 0))))
+    matches = np.array(found)
     seen = matches[:, 2] >= LEAST_MATCH
     seen[detected] = True
     # Gaps are bridged in the frames' coordinates, since windows shift at each detection.
@@ -140,6 +153,16 @@ def _steady_centres(
     path = np.column_stack([np.interp(times, times[seen], axis[seen]) for axis in path.T]) - origins
     offset = np.median([np.array(box[:2]) - path[index] for index, box in boxes.items()], axis=0)
     return path + offset, seen
+
+
+def _match_near(image: np.ndarray, template: np.ndarray, x: float, y: float) -> tuple[float, float, float]:
+    """`_match`, without a search of the whole image if the template fits well close to (x, y)."""
+    left, top = max(int(x) - _NEAR, 0), max(int(y) - _NEAR, 0)
+    part = image[top : top + template.shape[0] + 2 * _NEAR, left : left + template.shape[1] + 2 * _NEAR]
+    dx, dy, fit = _match(part, template)
+    if fit > _SURE and max(abs(dx + 1 - _NEAR), abs(dy + 1 - _NEAR)) < _NEAR - 2:
+        return left + dx, top + dy, fit
+    return _match(image, template)
 
 
 def _match(image: np.ndarray, template: np.ndarray) -> tuple[float, float, float]:

@@ -11,8 +11,8 @@ from numba import njit
 
 from chavf_lib.reduction.rows import Rows
 
-CRITERIA = ("mmi", "mrmr", "cmi", "cmim")
-_MMI, _MRMR, _CMI, _CMIM = range(4)
+CRITERIA = ("mmi", "mrmr", "cmi", "cmim", "cmim-capped")
+_MRMR, _CMI, _CMIM = map(CRITERIA.index, ("mrmr", "cmi", "cmim"))
 MAX_BINS = 256
 _BATCH = 4  # tables filled in one pass, so that increments of one cell do not wait on each other
 
@@ -61,6 +61,12 @@ def greedy_order(data: Binned, criterion: str, k: int) -> np.ndarray:
     if criterion == "mmi":
         return np.argsort(-relevance(data), kind="stable")[:k]
     return _search(data, relevance(data), CRITERIA.index(criterion), k)
+
+
+def redundancy_within_classes(data: Binned, other: int) -> np.ndarray:
+    """I(feature; other | class) in bits, for every feature (Eq. 7)."""
+    table = np.zeros(MAX_BINS * MAX_BINS, np.uint32)
+    return np.array([_redundancy_within_classes(data, j, other, table) for j in range(len(data.codes))])
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -21,6 +21,7 @@ class MutualInfoSelector(Supervised):
         "mrmr": the mean of I(x; l) (Eq. 4).
         "cmi": the largest I(x; l | C) (Eq. 6, as printed).
         "cmim": the largest I(x; l) - I(x; l | C), which is the criterion that Eq. 6 cites.
+        "cmim-capped": that or 0, whichever is more, as in the R package praznik.
     k : how many columns to keep; all of them if there are fewer
     bins : equal-width bins over each column's training range, at most 256
 

@@ -1,4 +1,4 @@
-from chavf_lib.cli import main
+from chavf_lib.cli import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(run())

@@ -157,7 +157,7 @@ def test_likelihood_and_path_agree_with_hmmlearn(seed):
     hmms = random_hmms(seed, {"word": tuple(range(8))}, size=5)
     x = np.random.default_rng(seed).normal(size=(120, 5))
     # hmmlearn may end anywhere, so one more state, which only one more frame fits, pins the end.
-    theirs = GMMHMM(9, 3, covariance_type="diag")
+    theirs = hmm.GMMHMM(9, 3, covariance_type="diag")
     theirs.startprob_ = np.eye(9)[0]
     theirs.transmat_ = np.diag([*hmms.stay, 1]) + np.diag(1 - hmms.stay, 1)
     theirs.weights_ = np.vstack([hmms.weights, [1, 0, 0]])

@@ -77,6 +77,11 @@ def test_recording_a_corpus_without_depth_or_sound_says_what_it_lacks(tmp_path, 
     assert notes == {"6b": "needs depth"} | {part: "needs audio" for part in CLAIMS if int(part[:-1]) >= 12}
     assert UNTESTED not in verdicts(rows).query("row == '6a'")["verdict"].tolist()
 
+    list(recording.record(tmp_path / "measurements", [], {"profile": "smoke", "jobs": 1}, ["05", "11"]))
+    more = measured(tmp_path)
+    assert sorted(more[~more["item"].str.startswith("plus")]["row"]) == sorted(rows["row"])
+    assert more.query("item == 'plus_table'")["value"].count() == 7
+
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.number)
 def test_a_committed_lesson_has_the_outputs_of_a_simulated_run(lesson):

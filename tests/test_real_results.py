@@ -28,7 +28,8 @@ def accuracy(experiment, recipe):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "least"), [("dct-lda", 87), ("chavf", 87), pytest.param(AUDIO, 96, id="audio-96")]
+    ("recipe", "least"),
+    [("dct-lda", 87), ("chavf", 87), ("plus", 92), pytest.param(AUDIO, 96, id="audio-96")],
 )
 def test_one_fold_of_grid(recipe, least, grid):
     assert accuracy(grid, recipe) >= least

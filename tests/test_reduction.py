@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import mutual_info_score
 from sklearn.pipeline import make_pipeline
@@ -8,6 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector, ScaledPCA
+from chavf_lib.reduction.rows import Rows
 
 
 def related_columns(seed, samples=400, size=12, classes=5):
@@ -151,3 +153,29 @@ def test_direct_lda_follows_yu_and_yangs_steps(samples, size):
     expected = (X - X.mean(axis=0)) @ (whitener @ turn / np.sqrt(spreads))[:, :3]
     ours = DirectLDA(3).fit_transform(X, y)
     np.testing.assert_allclose(ours * np.sign(ours[0] * expected[0]), expected, atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("step", [LDA(3), DirectLDA(3), CCA(2), ScaledPCA(3), MutualInfoSelector(k=5)])
+def test_rows_that_come_in_pieces_fit_as_one_array_does(step):
+    X, y = related_columns(9, samples=9000)
+    pieces = Rows(lambda: np.split(X, [1, 700, 700, 8500]), "uneven pieces")
+    np.testing.assert_allclose(
+        clone(step).fit(pieces, y).transform(X), step.fit(X, y).transform(X), atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("kind", ["counts", "large counts", "floats", "far from 0", "repeated floats"])
+def test_float32_products_give_the_lda_of_float64(kind):
+    X, y = related_columns(10, samples=9000)
+    X, y = X[np.argsort(y)], np.sort(y)
+    counts = np.clip(4 * X + 50, 0, 100).astype(np.uint8)
+    singular = np.column_stack([counts, 255 - counts[:, 0] - counts[:, 1]])
+    table = {
+        "counts": singular,
+        "large counts": singular.astype(np.uint16) * 200,
+        "floats": X.astype(np.float32),
+        "far from 0": (X + 1e4).astype(np.float32),
+        "repeated floats": np.hstack([X, X[:, :3] / 3]).astype(np.float32),
+    }[kind]
+    quick, careful = (LDA(4).fit(t, y).transform(table.astype(float)) for t in (table, table.astype(float)))
+    np.testing.assert_allclose(np.abs(quick), np.abs(careful), atol=1e-3)

@@ -1,5 +1,6 @@
 """The `chavf` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,15 @@ from collections.abc import Sequence
 from chavf_lib.cli.messages import say
 from chavf_lib.cli.parser import parser
 from chavf_lib.errors import ChavfError
+
+
+def run() -> int:
+    """`main` as a process of its own, whose start the garbage collector would slow by a third."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()  # or everything is searched once more on the way out
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

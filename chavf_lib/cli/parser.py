@@ -51,6 +51,7 @@ def parser() -> ArgumentParser:
 
     command = commands.add_parser("record", parents=[size], help="keep the scores of real corpora as CSV")
     command.add_argument("corpora", nargs="*", metavar="CORPUS", help="default: all that are in $CHAVF_DATA")
+    command.add_argument("--only", metavar="06,11", help="measure only these notebooks again")
     command.add_argument("--out", type=Path, default="recorded", metavar="DIR", help="default: recorded")
     command.set_defaults(run=reports.record)
 

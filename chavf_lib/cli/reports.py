@@ -15,8 +15,7 @@ def reproduce(options: Namespace) -> None:
     if options.corpus == "grid" and options.root is None and not any(files_under(corpus_folder("grid"))):
         download("grid", corpus_folder("grid"))
     parameters = {name: getattr(options, name) for name in ("corpus", "root", "profile", "config", "jobs")}
-    only = None if options.only is None else options.only.replace(",", " ").split()
-    print(reproduce(options.out or Path("results", options.corpus), parameters, only))
+    print(reproduce(options.out or Path("results", options.corpus), parameters, _only(options)))
 
 
 def course(options: Namespace) -> None:
@@ -32,5 +31,9 @@ def record(options: Namespace) -> None:
     from chavf_lib.report.recording import record
 
     parameters = {name: getattr(options, name) for name in ("profile", "config", "jobs")}
-    for path in record(options.out, options.corpora, parameters):
+    for path in record(options.out, options.corpora, parameters, _only(options)):
         print(path, flush=True)
+
+
+def _only(options: Namespace) -> list[str] | None:
+    return None if options.only is None else options.only.replace(",", " ").split()

@@ -45,7 +45,7 @@ class Footage:
 def footage(recording: Recording, *, still: bool = False) -> Footage | None:
     """None if the recording has no depth. With `still`, the first frame is enough."""
     if isinstance(recording, Dubbed):
-        return footage(recording.pictures)
+        return footage(recording.pictures, still=still)
     if isinstance(recording, Take):
         indices = range(0, 1 if still else len(recording), STEP)
         lefts = [recording.shot(index, motion=MOTION) for index in indices]

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import not_
 from typing import NamedTuple, Self, TypeVar
 
 from chavf_lib.checks import one_of, whole_number
@@ -14,7 +15,7 @@ from chavf_lib.experiments.cache import Stage, compute, results, stage
 from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
-from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol
+from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol, held_out
 from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
 from chavf_lib.experiments.profiles import PROFILES, Profile
 from chavf_lib.experiments.reader import Reader
@@ -30,6 +31,12 @@ Key = TypeVar("Key")
 class Fold(NamedTuple):
     train: list[Clip]
     test: list[Clip]
+
+    @classmethod
+    def within(cls, clips: Sequence[Clip]) -> Self:
+        """Training clips, with some set aside to choose a setting on."""
+        aside = held_out([clip.utterance for clip in clips])
+        return cls(list(compress(clips, map(not_, aside))), list(compress(clips, aside)))
 
 
 class Tested(NamedTuple):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from chavf_lib.experiments.clips import identities
 from chavf_lib.experiments.experiment import Experiment, Fold, Tested
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
-from chavf_lib.experiments.folds import held_out
 from chavf_lib.experiments.labels import States, spelt
 from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import Phones, Recipe, named_recipe
@@ -52,7 +50,8 @@ def fuse(
         raise ChavfError("audio must be the first stream")
     if missing := experiment.lacks(first) or experiment.lacks(second):
         return Fusion(dict.fromkeys(WEIGHTS, missing), missing, missing)
-    plans, inner = tuple(map(experiment.plan, recipes)), list(map(_inner, experiment.folds))
+    # An inner fold's cascade is fitted anew, or held-out video would look too good.
+    plans, inner = tuple(map(experiment.plan, recipes)), [Fold.within(f.train) for f in experiment.folds]
     folds = experiment.folds + inner
     experiment.label_all(folds)
     compute([reader_stage(plan, fold.train) for plan in plans for fold in folds], experiment.jobs, "Training")
@@ -70,12 +69,6 @@ def fuse(
         experiment.score(name, modality, [fold[w] for fold, w in zip(outer, best, strict=True)]),
         Estimate(float(np.mean(best)), min(best), max(best)),
     )
-
-
-def _inner(fold: Fold) -> Fold:
-    """A fold within the training clips. Its cascade is fitted anew, or held-out video would look too good."""
-    aside = np.array(held_out([clip.utterance for clip in fold.train]))
-    return Fold(list(compress(fold.train, ~aside)), list(compress(fold.train, aside)))
 
 
 def _best_weight(states: States, fold: Fold, tested: dict[float, Tested]) -> float:

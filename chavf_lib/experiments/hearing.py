@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import compress, cycle
+from itertools import cycle
 from math import ceil
 
 import numpy as np
@@ -17,10 +17,9 @@ import numpy as np
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments.cache import Stage, results, stage
 from chavf_lib.experiments.clips import Clip, identities
-from chavf_lib.experiments.experiment import Experiment
+from chavf_lib.experiments.experiment import Experiment, Fold
 from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.experiments.fitting import Plan, reader_stage
-from chavf_lib.experiments.folds import held_out
 from chavf_lib.experiments.fusion import WEIGHTS
 from chavf_lib.experiments.kernel_reader import RenamingReader, renamed
 from chavf_lib.experiments.reader import LipReader
@@ -106,9 +105,8 @@ def _train(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Hearing:
 
 
 def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> list[list[float]]:
-    aside = np.array(held_out([clip.utterance for clip in clips]))
-    kept = list(compress(clips, ~aside))
-    held = [clip for clip in compress(clips, aside) if clip.heard]
+    kept, aside = Fold.within(clips)
+    held = [clip for clip in aside if clip.heard]
     if not held or not any(clip.heard for clip in kept):
         raise ChavfError("too few clips have sound to choose its weight")
     ears, lips = (reader_stage(plan, kept).result() for plan in plans)

@@ -43,7 +43,7 @@ def _log_paths(alike: np.ndarray) -> np.ndarray:
         for a in range(firsts):
             paths[:] = 0
             for i in range(rows):
-                diagonal, left = float(i == 0), 0.0
+                diagonal, left = 0.0 if i else 1.0, 0.0
                 for j in range(columns):
                     likeness, above = alike[b, i, a, j], paths[j]
                     paths[j] = left = likeness * (diagonal + above) + likeness * left

@@ -5,6 +5,7 @@ from math import sqrt
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from chavf_lib.checks import video_array, whole_number
@@ -156,13 +157,13 @@ def _count(
         _histograms(codes, pixels, sizes, table, counts[t])
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _whole(count: int) -> int:
     """Round up to whole vectors."""
     return (count + 7) // 8 * 8
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _pad(frame: np.ndarray, radius: int, middle: float, ring: np.ndarray, origin: int) -> None:
     height, width = frame.shape
     for y in range(-radius, height + radius):
@@ -174,13 +175,13 @@ def _pad(frame: np.ndarray, radius: int, middle: float, ring: np.ndarray, origin
             ring[_U(start + width + x)] = frame[source, width - 1] - middle
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@register_jitable(fastmath={"contract"})
 def _blend(out: np.ndarray, count: int, ring: np.ndarray, near: int, far: int, fraction: float) -> None:
     for i in range(count):
         out[i] = ring[_U(near + i)] + fraction * (ring[_U(far + i)] - ring[_U(near + i)])
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _axes(bits: tuple, ring: np.ndarray, at: int, x: int, y: int, past: int, future: int) -> int:
     centre = ring[_U(at)]
     return (
@@ -193,7 +194,7 @@ def _axes(bits: tuple, ring: np.ndarray, at: int, x: int, y: int, past: int, fut
     )
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@register_jitable(fastmath={"contract"})
 def _diagonals(
     bits: tuple,
     before: np.ndarray,
@@ -217,7 +218,7 @@ def _diagonals(
     )
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _histograms(
     codes: np.ndarray, pixels: np.ndarray, sizes: np.ndarray, table: np.ndarray, out: np.ndarray
 ) -> None:
@@ -243,7 +244,7 @@ def _histograms(
                 table[plane, code] = 0
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _tally(code: int, xy: np.ndarray, xt: np.ndarray, yt: np.ndarray) -> None:
     xy[_U(code & 255)] += 1
     xt[_U(code >> 8 & 255)] += 1

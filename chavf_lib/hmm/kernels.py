@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 IMPOSSIBLE = -1e30  # a finite log 0, so that differences are never NaN
 _NEGLIGIBLE = 1e-7  # posterior under which a frame adds nothing to a Gaussian's sums
@@ -30,7 +31,7 @@ class Network(NamedTuple):
     end: int
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@register_jitable(fastmath={"contract"})
 def _exp(x: np.float32) -> np.float32:
     """exp(x) for x <= 0, to float32 precision. Unlike the C library's, it lets a loop be vectorised."""
     twos = max(x, _F(-60)) * _F(1.4426950408889634)
@@ -41,7 +42,7 @@ def _exp(x: np.float32) -> np.float32:
     return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+@register_jitable(fastmath={"contract"}, error_model="numpy")
 def _log(x: np.float32) -> np.float32:
     """log(x) for x >= 1, likewise."""
     bits = _F(x).view(np.int32)
@@ -178,7 +179,7 @@ def scores_in_beam(
     return scores
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+@register_jitable(fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 def _mix_rows(gaussians: np.ndarray, peak: np.ndarray, total: np.ndarray) -> None:
     """Leave the log-sum-exp of each column in `peak`."""
     size, count = gaussians.shape

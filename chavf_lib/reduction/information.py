@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from chavf_lib.reduction.rows import Rows
 
@@ -110,7 +111,7 @@ def _summarise(data: Binned, order: np.ndarray) -> None:
         data.levels[j], data.alone[j], data.with_class[j] = levels, _drain(total, data.n_log_n), with_class
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@register_jitable(fastmath={"reassoc"})
 def _drain(table: np.ndarray, n_log_n: np.ndarray) -> float:
     """S of a table, which is left empty."""
     total = 0.0
@@ -120,7 +121,7 @@ def _drain(table: np.ndarray, n_log_n: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _redundancy(data: Binned, j: int, others: np.ndarray, tables: np.ndarray, bits: np.ndarray) -> None:
     """I(feature j; other) for up to `_BATCH` others (Eq. 5)."""
     last, codes, stride = len(others) - 1, data.codes[j], np.uint64(data.levels[j])

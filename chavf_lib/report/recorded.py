@@ -44,7 +44,7 @@ def recorded(item: str | None = None, corpus: str | None = None) -> pd.DataFrame
 
 def measured(out: Path) -> pd.DataFrame:
     """What the notebooks have measured for the report in `out`."""
-    return _read((out / "measurements").glob("*.csv"))
+    return read_csv((out / "measurements").glob("*.csv"))
 
 
 def as_measurements(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
@@ -61,10 +61,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 @cache
 def _recorded(folder: Path) -> pd.DataFrame:
-    return _read(folder.glob("*.csv"))
+    return read_csv(folder.glob("*.csv"))
 
 
-def _read(files: Iterable[Path]) -> pd.DataFrame:
+def read_csv(files: Iterable[Path]) -> pd.DataFrame:
     read = partial(pd.read_csv, dtype=_KINDS, keep_default_na=False, na_values={n: [""] for n in NUMBERS})
     rows = pd.concat([as_measurements([]), *map(read, sorted(files))], ignore_index=True)
     return rows.replace(f"^'{_FORMULA}", "", regex=True)  # the apostrophes that `write_csv` added

@@ -31,6 +31,9 @@ LAYOUTS = {
     "ahmad_context_table": Layout("stream", "HMMs"),
     "ahmad_fig5_table": Layout("transform and HMMs", "coefficients"),
     "ahmad_noise_table": Layout("SNR", "streams"),
+    "plus_table": Layout("task and folds", "rung"),
+    "plus_gain_table": Layout("task and folds", "rung", "gain"),
+    "plus_weight_table": Layout("noise", "weight of the sound"),
 }
 
 

@@ -14,7 +14,7 @@ reproduce: .venv/.chavf
 	$(BIN)/python -m chavf_lib reproduce $(ARGS)
 
 test: .venv/.test .venv/.open3d
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/python -m ruff check
@@ -22,7 +22,7 @@ lint: .venv/.lint
 	$(BIN)/python -m mypy
 
 # Give notebooks/*.ipynb the outputs of the default run.
-notebooks: .venv/.open3d
+notebooks: .venv/.test .venv/.open3d
 	rm -rf $(REFRESHED)
 	$(BIN)/python -m chavf_lib reproduce --out $(REFRESHED) $(ARGS)
 	$(BIN)/python -m chavf_lib.report.refresh $(REFRESHED) notebooks

@@ -14,7 +14,7 @@ reproduce: .venv/.chavf
 	$(BIN)/python -m chavf_lib reproduce $(ARGS)
 
 test: .venv/.test .venv/.open3d
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/python -m ruff check

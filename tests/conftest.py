@@ -10,6 +10,19 @@ from chavf_lib.corpora import load_corpus, manifest
 from chavf_lib.corpora.simulator import Take
 
 
+SLOWEST = ("test_notebooks.py", "test_real_results.py")
+
+
+def pytest_configure(config):
+    """The processes that pytest-xdist starts already fill the cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that neither is left to run alone at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """Tests neither read nor fill the user's cache."""

@@ -9,7 +9,6 @@ from chavf_lib.cli import main
 from chavf_lib.corpora import load_corpus, manifest
 from chavf_lib.corpora.simulator import Take
 
-
 SLOWEST = ("test_notebooks.py", "test_real_results.py")
 
 

@@ -49,6 +49,7 @@ class Lesson:
         self.corpus = self.experiment.corpus
         self.out = Path(out or Path("results", "interactive", corpus)).expanduser()
         self._measured: dict[tuple[str, str], pd.DataFrame] = {}
+        self._folds: dict[Any, dict[str, Any]] = {}  # of each result, and so of a gain under the same key
         plots.use_style()
 
     def say(self, text: str) -> None:
@@ -174,15 +175,10 @@ class Lesson:
             if isinstance(outcome, Missing):
                 row |= {"corpus": self.corpus.entry.name, "note": outcome.reason}
             else:
-                row |= self.experiment.setting()
                 if isinstance(outcome, Result):
-                    row |= {
-                        "dimension": outcome.dimension,
-                        "folds": outcome.folds,
-                        "resampled": outcome.resampled,
-                    }
-                    row["protocol"], outcome = outcome.protocol, outcome.accuracy
-                row |= outcome._asdict()
+                    self._folds[key] = {n: getattr(outcome, n) for n in ("protocol", "folds", "resampled")}
+                    row["dimension"], outcome = outcome.dimension, outcome.accuracy
+                row |= self.experiment.setting() | self._folds.get(key, {}) | outcome._asdict()
             rows.append(row)
         self._measured[item, batch] = as_measurements(rows)
         with replacing(self.out / "measurements" / f"{self.number}.csv") as draft:

@@ -13,11 +13,12 @@ def alignment(first: np.ndarray, second: np.ndarray) -> Figure:
     figure, (curves, grid) = plt.subplots(1, 2, figsize=(0.9 * WIDTH, 3), width_ratios=(3, 2))
     curves.plot(first, "o-", ms=4, color=BLUE, label="first time")
     curves.plot(second, "s-", ms=4, color=ORANGE, label="second time")
-    curves.set(xlabel="frame", ylabel="opening of the mouth (share of its widest)")
+    curves.set(xlabel="frame", ylabel="opening (share of the widest)")
     curves.legend()
     shown = grid.imshow(np.exp(-20 * np.subtract.outer(first, second) ** 2), origin="lower")
     grid.plot([0, len(second) - 1], [0, len(first) - 1], "--", color="white", lw=1)
     grid.set(xlabel="frame of the second", ylabel="frame of the first")
+    grid.locator_params(integer=True)
     figure.colorbar(shown, label="likeness")
     return figure
 

@@ -50,9 +50,8 @@ def training(
     theirs += kaldi_seconds(folder, "gmm-acc-stats-ali model FEATURES ark:paths sums")
     kaldi.run(folder, "copy-int-vector ark:paths ark,t:paths.txt")
     paths = kaldi.read_numbers(folder / "paths.txt")
-    same = np.mean(
-        [(p - 1) // 2 == hmm.align(start.hmms, tracks[i], said[i]).states for i, p in paths.items()]
-    )
+    alike = [(p - 1) // 2 == hmm.align(start.hmms, tracks[i], said[i]).states for i, p in paths.items()]
+    same = np.concatenate(alike).mean()
     assert same > 0.99
     ours, _ = best_of_three(partial(hmm.reestimate, start, tracks, said))
     times = {"chavf, Baum-Welch": ours, "Kaldi, Viterbi with a beam": theirs}

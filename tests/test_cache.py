@@ -12,11 +12,12 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments import Experiment, fingerprints, fitting
+from chavf_lib.experiments import Branch, Experiment, Recipe, fingerprints, fitting, labelled_frames
 from chavf_lib.experiments.cache import results, stage
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.features import cosine, dct, lbp_top
+from chavf_lib.features import cosine, dct, dynamic_dct, lbp_top
 from chavf_lib.locations import cache_folder
+from chavf_lib.reduction import LDA, MutualInfoSelector
 
 NOTEBOOK = """
 import json, os
@@ -223,3 +224,15 @@ def test_a_full_disk_leaves_no_file_and_names_the_place(new_cache):
     with pytest.raises(OSError, match="No space") as caught:
         item.result()
     assert caught.value.filename == str(item.path) and not any(path.is_file() for path in folder.rglob("*"))
+
+
+@pytest.mark.parametrize("step", [LDA, MutualInfoSelector])
+def test_one_fit_serves_every_size_of_a_sweep(step, small_corpus, new_cache):
+    cache, experiment = new_cache(), Experiment(small_corpus(items=2), "smoke", jobs=1)
+    recipes = [Recipe("", [Branch(dynamic_dct, [step(k=k)])], modality="gray") for k in (3, 8)]
+    readers = [experiment.train(recipe, experiment.folds[0].train) for recipe in recipes]
+    assert len(list(cache.glob("steps/*/*"))) == len(list(cache.glob("labels/*/*"))) == 1
+    frames, states = labelled_frames(experiment, dynamic_dct, "gray")
+    for reader, k in zip(readers, (3, 8), strict=True):
+        alone = step(k=k).fit_transform(frames, states)
+        np.testing.assert_allclose(reader.cascade.transform([frames]), alone, atol=1e-3)

@@ -130,7 +130,8 @@ def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> list[list[f
         [0.0, *(float(best_of(WEIGHTS, total)) for total in credit[1:-1] + more)]
         for more in (credit[:-2] + credit[-1], 0)
     )
-    clean, disturbed = np.median(misfits, axis=0)
+    # Too much trust costs far more than too little, so nearly all sound with a second voice must get none.
+    clean, disturbed = map(np.percentile, np.transpose(misfits), (50, 5))
     rising = np.maximum.accumulate(np.median(contrasts, axis=0)).tolist()
     return [rising, wary, *([trusting, [clean, disturbed]] if clean < disturbed else [])]
 

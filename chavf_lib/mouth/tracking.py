@@ -72,10 +72,12 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
         corner, window = _cut(image, centre, side)
         if time >= due:
             due = time + DETECT_EVERY
-            found = _face_in(window)
+            if not looks:
+                glance = _glance_agrees(window)
+            found = _face_in(window, glance)
             if found is None and (moved := detect_face(image, sizes=(0.75 * face.size, 1.35 * face.size))):
                 corner, window = _cut(image, np.array(moved[:2]), side)
-                found = _face_in(window)
+                found = _face_in(window, glance)
             if found is not None:
                 boxes[index] = found
                 centre = corner + np.array(found[:2]) / zoom
@@ -124,13 +126,24 @@ def _cut(image: np.ndarray, centre: np.ndarray, side: int) -> tuple[np.ndarray, 
     return corner, cv2.resize(patch, (WINDOW, WINDOW), interpolation=smooth)
 
 
-def _face_in(window: np.ndarray) -> Face | None:
-    """Where the window was cut is searched first, which takes a third of the time."""
+def _face_in(window: np.ndarray, glance: bool) -> Face | None:
+    face = _glance(window) if glance else None
+    return face or detect_face(window, shrink=1, sizes=(0.7 * FACE, 1.4 * FACE))
+
+
+def _glance(window: np.ndarray) -> Face | None:
+    """A face just where the window was cut, and of the usual size. That search takes a third of the time."""
     rim = (WINDOW - FACE) // 4
     face = detect_face(window[rim:-rim, rim:-rim], shrink=1, sizes=(0.8 * FACE, 1.25 * FACE))
     if face and max(abs(face.x + rim - WINDOW / 2), abs(face.y + rim - WINDOW / 2)) < rim / 3:
         return Face(face.x + rim, face.y + rim, face.size)
-    return detect_face(window, shrink=1, sizes=(0.7 * FACE, 1.4 * FACE))
+    return None
+
+
+def _glance_agrees(window: np.ndarray) -> bool:
+    """Some faces give boxes of many sizes, and leaving out the smallest would then enlarge the crops."""
+    quick, full = _glance(window), _face_in(window, glance=False)
+    return bool(quick and full and abs(quick.size / full.size - 1) < 0.04)
 
 
 def _steady_centres(

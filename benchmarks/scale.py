@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import psutil
+from joblib.externals.loky import get_reusable_executor
 
 from chavf_lib.corpora import load_corpus
 from chavf_lib.experiments import Experiment
@@ -25,11 +26,13 @@ def experiment(utterances: int, jobs: int | None = None) -> Experiment:
 
 def prepare(utterances: int) -> None:
     assert experiment(utterances).prepared.clips
+    get_reusable_executor().shutdown()  # or this process would wait minutes for its idle workers
 
 
 def row(utterances: int, jobs: int) -> None:
     [result] = experiment(utterances, jobs).evaluate(["chavf"])
     print(f"{utterances} utterances, {jobs} job(s): {result.accuracy.value:.2f}% right", end=", ", flush=True)
+    get_reusable_executor().shutdown()
 
 
 def watched(function, *arguments) -> str:

@@ -3,6 +3,7 @@ from decimal import Decimal, getcontext
 import numpy as np
 import pytest
 import scipy.fft
+import scipy.ndimage
 from scipy.signal import savgol_filter
 from skimage.feature import local_binary_pattern
 
@@ -65,12 +66,27 @@ def exact_bins(video, radius, time_radius):
                     pixel = video[tuple(np.clip(at, 0, np.array(video.shape) - 1))]
                     value += abs(1 - i - y % 1) * abs(1 - j - x % 1) * Decimal(pixel.item())
                 bits.append(value - Decimal(video[centre].item()) > Decimal("-1e-40"))
-            starts = [k for k in range(8) if bits[k] and not bits[k - 1]]
-            if len(starts) == 1:
-                bins[plane][centre] = 1 + 8 * (sum(bits) - 1) + -starts[0] % 8
-            else:
-                bins[plane][centre] = 58 if starts else 57 * bits[0]
+            bins[plane][centre] = bin_of(np.array(bits))
     return bins
+
+
+def scipy_bins(video, radius, time_radius):
+    """Quick enough for large videos; a difference under 1e-9 is a tie."""
+    video, radii, planes = video.astype(float), np.array([time_radius, radius, radius]), []
+    for axes in [1, 2], [0, 2], [0, 1]:
+        bits = []
+        for angle in np.arange(8) * np.pi / 4:
+            offset = np.zeros(3)
+            offset[axes] = radii[axes] * [-np.sin(angle), np.cos(angle)]
+            bits.append(scipy.ndimage.shift(video, -offset, order=1, mode="nearest") - video > -1e-9)
+        planes.append(bin_of(np.array(bits)))
+    return np.array(planes)
+
+
+def bin_of(bits):
+    starts = bits & ~np.roll(bits, 1, axis=0)
+    runs, uniform = starts.sum(axis=0), 1 + 8 * (bits.sum(axis=0) - 1) + -starts.argmax(axis=0) % 8
+    return np.select([runs == 0, runs == 1], [57 * bits[0], uniform], 58)
 
 
 @pytest.mark.parametrize("radius", [1, 2, 3])
@@ -100,6 +116,17 @@ def test_lbp_top_is_exact_with_ties_and_at_the_edges(radius, time_radius, levels
     video = np.random.default_rng(0).choice(levels, (4, 7, 8)).astype(dtype)
     expected = histograms(exact_bins(video, radius, time_radius), (2, 3))
     np.testing.assert_array_equal(lbp_top(video, radius, time_radius, (2, 3)), expected)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_lbp_top_is_right_at_any_size(seed):
+    # The kernel works on 16 frames, 32 rows and 31 columns at a time, in pieces of up to 128 frames.
+    rng = np.random.default_rng(seed)
+    shape = rng.permutation([rng.choice([1, 2, 5]), rng.choice([16, 17, 32, 33]), rng.choice([64, 70, 131])])
+    radii, blocks = rng.choice([1, 2, 3, 3, 3, 4, 7, 32], 2), np.minimum(rng.integers(1, 4, 2), shape[1:])
+    video = rng.choice(rng.integers(0, 256, rng.choice([3, 200])), shape).astype("Bd"[seed % 4 == 0])
+    expected = histograms(scipy_bins(video, *radii), tuple(blocks))
+    np.testing.assert_array_equal(lbp_top(video, *radii, blocks), expected)
 
 
 def test_lbp_top_keeps_a_tie_between_four_unequal_pixels():

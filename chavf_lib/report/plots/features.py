@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator
 
 from chavf_lib.experiments import Recipe
 from chavf_lib.experiments.svm import pool
-from chavf_lib.features.lbp import BINS, PLANES
+from chavf_lib.features.lbp import PLANES
+from chavf_lib.features.lbp_kernel import BINS
 from chavf_lib.mouth import Mouth
 from chavf_lib.report.plots import BLOCKS, BLUE, COLOURS, GOLD, GREY, ORANGE, WIDTH, picture
 

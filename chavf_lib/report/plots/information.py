@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from chavf_lib.experiments import Relevance
-from chavf_lib.features.lbp import BINS, PLANES
+from chavf_lib.features.lbp import PLANES
+from chavf_lib.features.lbp_kernel import BINS
 from chavf_lib.reduction import MutualInfoSelector
 from chavf_lib.report.plots import BLOCKS, BLUE, COLOURS, GREY, ORANGE, WIDTH, empty_panel
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import get_ident
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import SAMPLE_RATE
@@ -41,9 +42,20 @@ def _cause(path: Path, error: av.FFmpegError) -> str | None:
 
 
 @cache
-def _to_gray(thread: int) -> VideoReformatter:
+def _reformatter(thread: int) -> VideoReformatter:
     """Setting one up takes as long as converting a hundred frames."""
     return VideoReformatter()
+
+
+def _gray(frame: av.VideoFrame) -> np.ndarray:
+    # Waking FFmpeg's threads would take longer than the work.
+    convert = partial(_reformatter(get_ident()).reformat, frame, format="gray", threads=1)
+    full = ColorRange.JPEG
+    if frame.format.name != "yuv420p" or frame.color_range == full:
+        return convert().to_ndarray()
+    # Most video is of this kind. FFmpeg would stretch its levels, 16 to 235, alike but far more slowly.
+    luma = convert(src_color_range=full, dst_color_range=full).to_ndarray()
+    return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
 
 
 class VideoFile:
@@ -65,8 +77,8 @@ class VideoFile:
             last = time - first
             if last > MAX_SECONDS:
                 raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
-            image = _to_gray(get_ident()).reformat(frame, format="gray").to_ndarray()
-            yield last, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+            image, turns = _gray(frame), round(frame.rotation / 90)
+            yield last, np.ascontiguousarray(np.rot90(image, turns) if turns else image)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from chavf_lib.errors import RecordingError
-from chavf_lib.mouth.faces import Face, detect_face
+from chavf_lib.mouth.faces import SEARCH_SIZE, Face, detect_face
 
 Frames = Iterable[tuple[float, np.ndarray]]
 
@@ -66,15 +66,16 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
     side = round(face.size * WINDOW / FACE)
     zoom = WINDOW / side
     times, windows, corners, boxes = [], [], [], {}
-    due, centre, looks = since, np.array(face[:2]), 0
+    due, centre, looks, glance = since, np.array(face[:2]), 0, False
     rivals: list[tuple[float, Face | None]] = []
     for index, (time, image) in enumerate(frames):
         corner, window = _cut(image, centre, side)
         if time >= due:
             due = time + DETECT_EVERY
-            if not looks:
-                glance = _glance_agrees(window)
-            found = _face_in(window, glance)
+            if looks:
+                found = _face_in(window, glance)
+            else:
+                found, glance = _first_look(window)
             if found is None and (moved := detect_face(image, sizes=(0.75 * face.size, 1.35 * face.size))):
                 corner, window = _cut(image, np.array(moved[:2]), side)
                 found = _face_in(window, glance)
@@ -100,7 +101,8 @@ def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tupl
 
 
 def _larger_face(image: np.ndarray, centre: np.ndarray, size: float) -> Face | None:
-    face = detect_face(image, sizes=(LARGER * size, min(image.shape)))
+    shrink = max(1, min(image.shape) // SEARCH_SIZE)  # a whole factor is several times quicker
+    face = detect_face(image, shrink=shrink, sizes=(LARGER * size, min(image.shape)))
     return face if face and np.linalg.norm(face[:2] - centre) > face.size / 2 else None
 
 
@@ -140,10 +142,14 @@ def _glance(window: np.ndarray) -> Face | None:
     return None
 
 
-def _glance_agrees(window: np.ndarray) -> bool:
-    """Some faces give boxes of many sizes, and leaving out the smallest would then enlarge the crops."""
+def _first_look(window: np.ndarray) -> tuple[Face | None, bool]:
+    """The face, and whether a glance will do from now on.
+
+    Some faces give boxes of many sizes, and leaving out the smallest would then enlarge the crops.
+    """
     quick, full = _glance(window), _face_in(window, glance=False)
-    return bool(quick and full and abs(quick.size / full.size - 1) < 0.04)
+    agree = bool(quick and full and abs(quick.size / full.size - 1) < 0.04)
+    return quick if agree else full, agree
 
 
 def _steady_centres(

@@ -53,6 +53,13 @@ def _log(x: np.float32) -> np.float32:
     return z * series + _F(np.int32(twos)) * _F(0.6931471805599453)
 
 
+@register_jitable
+def _junctions(source: np.ndarray, target: np.ndarray, last: int) -> int:
+    for link in range(len(source)):  # an array's `max` takes half a second to compile
+        last = max(last, source[link], target[link])
+    return last + 1
+
+
 @njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 def mix(gaussians: np.ndarray, layers: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Log-sum-exp of each state's Gaussians.
@@ -93,11 +100,14 @@ def forward(net: Network, scores: np.ndarray, best_only: bool) -> tuple[float, n
     """
     frames, nodes, links = len(scores), len(net.column), len(net.source)
     stayed, arrived = np.empty((frames, nodes), np.float32), np.empty((frames, links), np.float32)
-    alpha, entering, emitted = np.full(nodes, IMPOSSIBLE), np.empty(nodes + 1), np.empty(nodes, np.float32)
-    junctions = max(net.source.max(), net.target.max(), net.end) + 1
+    alpha, entering, emitted = (
+        np.full(nodes, IMPOSSIBLE),
+        np.full(nodes + 1, IMPOSSIBLE),
+        np.empty(nodes, np.float32),
+    )
+    junctions = _junctions(net.source, net.target, net.end)
     reached, total = np.full(junctions, IMPOSSIBLE), np.empty(junctions, np.float32)
     log_stay, log_leave = net.log_stay, net.log_leave
-    entering[:] = IMPOSSIBLE
     reached[0] = 0.0
     for t in range(frames):
         for link in range(links):
@@ -150,8 +160,12 @@ def scores_in_beam(
     frames, nodes, links = len(powers), len(net.column), len(net.source)
     scores, known = np.full((frames, len(states)), _F(IMPOSSIBLE)), np.zeros(len(states), np.int64)
     alpha, entering = np.full(nodes, IMPOSSIBLE), np.full(nodes + 1, IMPOSSIBLE)
-    reached, least = np.full(max(net.source.max(), net.target.max()) + 1, IMPOSSIBLE), -beam
-    room, peak, total = np.empty(sizes.max() * _AHEAD, _F), np.empty(_AHEAD, _F), np.empty(_AHEAD, _F)
+    reached, least = np.full(_junctions(net.source, net.target, net.end), IMPOSSIBLE), -beam
+    room, peak, total = (
+        np.empty(coefficients.shape[1] * _AHEAD, _F),
+        np.empty(_AHEAD, _F),
+        np.empty(_AHEAD, _F),
+    )
     reached[0] = 0.0
     for t in range(frames):
         for link in range(links):
@@ -198,7 +212,7 @@ def _mix_rows(gaussians: np.ndarray, peak: np.ndarray, total: np.ndarray) -> Non
 @njit(cache=True, nogil=True)
 def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """After a `best_only` sweep: the node at each frame, and the link entered there or -1."""
-    path, entered = np.empty(len(stayed), np.int64), np.full(len(stayed), -1)
+    path, entered = np.empty(len(stayed), np.int64), np.empty(len(stayed), np.int64)
     junction, link, node = net.end, 0, -1
     for t in range(len(stayed) - 1, -1, -1):
         if node < 0:
@@ -206,7 +220,7 @@ def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[n
             while net.target[link] != junction or arrived[t, link] == 0:
                 link += 1
             node = net.first[link + 1] - 1
-        path[t] = node
+        path[t], entered[t] = node, -1
         if stayed[t, node] == 0:
             node -= 1
             if node < net.first[link]:
@@ -218,9 +232,9 @@ def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[n
 def backward(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """After a full sweep: each node's posterior at each frame, and its expected number of visits."""
     frames, nodes = stayed.shape
-    posterior, visits = np.empty((frames, nodes), np.float32), np.zeros(nodes)
-    kept, moved = np.zeros(nodes), np.zeros(nodes + 1)
-    passing = np.zeros(max(net.source.max(), net.target.max()) + 1)
+    posterior, visits = np.empty((frames, nodes), np.float32), np.full(nodes, 0.0)
+    kept, moved = np.full(nodes, 0.0), np.full(nodes + 1, 0.0)
+    passing = np.full(_junctions(net.source, net.target, net.end), 0.0)
     passing[net.end] = 1.0
     for t in range(frames - 1, -1, -1):
         for link in range(len(net.source)):

@@ -13,7 +13,8 @@ from numba.extending import register_jitable
 from chavf_lib.reduction.rows import Rows
 
 CRITERIA = ("mmi", "mrmr", "cmi", "cmim", "cmim-capped")
-_MRMR, _CMI, _CMIM = map(CRITERIA.index, ("mrmr", "cmi", "cmim"))
+_MRMR, _CMI = map(CRITERIA.index, ("mrmr", "cmi"))
+_TAKEN = -1
 MAX_BINS = 256
 _BATCH = 4  # tables filled in one pass, so that increments of one cell do not wait on each other
 
@@ -61,7 +62,10 @@ def greedy_order(data: Binned, criterion: str, k: int) -> np.ndarray:
     """The first `k` features by one of `CRITERIA`; of equal scores, the lowest index wins."""
     if criterion == "mmi":
         return np.argsort(-relevance(data), kind="stable")[:k]
-    return _search(data, relevance(data), CRITERIA.index(criterion), k)
+    order, penalty = np.empty(k, np.int64), np.full(len(data.codes), -np.inf if criterion == "cmim" else 0.0)
+    seen, tables = np.zeros(len(penalty), np.int64), np.zeros((_BATCH, MAX_BINS * MAX_BINS + 16), np.uint32)
+    _search(data, relevance(data), CRITERIA.index(criterion), order, penalty, seen, tables)
+    return order
 
 
 def redundancy_within_classes(data: Binned, other: int) -> np.ndarray:
@@ -162,22 +166,27 @@ def _redundancy_within_classes(data: Binned, j: int, other: int, table: np.ndarr
 
 
 @njit(cache=True, nogil=True)
-def _search(data: Binned, relevance: np.ndarray, criterion: int, k: int) -> np.ndarray:
-    """Greedy selection, exact but lazy.
+def _search(
+    data: Binned,
+    relevance: np.ndarray,
+    criterion: int,
+    order: np.ndarray,
+    penalty: np.ndarray,
+    seen: np.ndarray,
+    tables: np.ndarray,
+) -> None:
+    """Fill `order` by greedy selection, exact but lazy. Making the arrays here would slow the compiler.
 
     A penalty is a sum or a maximum over the features chosen so far, so one that has seen only some of
     them gives an upper bound on the score. Only a feature whose bound could win is brought up to date.
     """
-    size = len(relevance)
-    order, taken = np.empty(k, np.int64), np.zeros(size, np.bool_)
-    seen, penalty = np.zeros(size, np.int64), np.full(size, -np.inf if criterion == _CMIM else 0.0)
-    tables, bits = np.zeros((_BATCH, MAX_BINS * MAX_BINS + 16), np.uint32), np.zeros(_BATCH)
-    for step in range(k):
+    bits = np.empty(_BATCH)
+    for step in range(len(order)):
         weight = 1 / max(step, 1) if criterion == _MRMR else 1.0
         while True:
-            best, bound, rival = -1, -np.inf, -np.inf
-            for j in range(size):
-                if not taken[j]:
+            best, bound, rival = step, -np.inf, -np.inf
+            for j in range(len(seen)):
+                if seen[j] != _TAKEN:
                     score = relevance[j] - weight * penalty[j] if step else relevance[j]
                     if score > bound:
                         best, bound, rival = j, score, bound
@@ -198,5 +207,4 @@ def _search(data: Binned, relevance: np.ndarray, criterion: int, k: int) -> np.n
                             penalty[best], within if criterion == _CMI else bits[slot] - within
                         )
                 seen[best] += len(others)
-        order[step], taken[best] = best, True
-    return order
+        order[step], seen[best] = best, _TAKEN

@@ -88,6 +88,21 @@ def test_video_is_decoded_anew_by_each_loop(tmp_path):
     assert video.notes == ()
 
 
+@pytest.mark.parametrize(
+    ("layout", "levels"), [("yuv420p", "tv"), ("yuv420p", "pc"), ("yuv422p", "tv"), ("yuv420p10le", "tv")]
+)
+def test_every_level_turns_gray_as_in_ffmpeg(tmp_path, layout, levels):
+    ramp = av.VideoFrame.from_ndarray(np.resize(np.arange(256, dtype=np.uint8), (24, 18)), format="yuv420p")
+    with av.open(path := tmp_path / "ramp.mkv", "w") as container:
+        video = container.add_stream("ffv1", 10, {"color_range": levels}, width=18, height=16, pix_fmt=layout)
+        container.mux([*video.encode(ramp), *video.encode()])
+    with av.open(path) as container:
+        [frame] = container.decode()
+    assert (frame.format.name, frame.color_range) == (layout, 1 + (levels == "pc"))
+    [(_, image)] = VideoFile(path)
+    np.testing.assert_array_equal(image, frame.to_ndarray(format="gray"))
+
+
 def test_time_stamps_are_kept_and_start_at_zero(tmp_path):
     video = VideoFile(write_timed(tmp_path / "gaps.mkv", [5, 6, 9, 10]))
     assert [time for time, _ in video] == pytest.approx([0, 0.1, 0.4, 0.5])

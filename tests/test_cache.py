@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+import time
 from functools import partial, wraps
 
 import numpy as np
@@ -125,7 +127,7 @@ def test_editing_a_users_feature_recomputes_only_its_row(tmp_path, new_cache):
     assert done.returncode == 0, done.stderr
     pid, runs = json.loads(done.stdout)
     assert any(tmp_path.glob("ran-in-*")) and not (tmp_path / f"ran-in-{pid}").exists()
-    row = ["features"] * 4 + ["readers"] * 2 + ["steps"] * 2 + ["tests"] * 2
+    row = ["cascades"] * 2 + ["features"] * 4 + ["readers"] * 2 + ["steps"] * 2 + ["tests"] * 2
     assert [made for made, _, _ in runs] == [row, [], row, row, row]
     for _, difference, (gain, low, high) in runs:
         assert gain == pytest.approx(difference) and low - 1e-9 <= gain <= high + 1e-9
@@ -193,6 +195,33 @@ def test_a_truncated_file_is_made_again_on_one_thread(share, new_cache):
         np.testing.assert_array_equal(results([item, item], 1, ""), [np.arange(1000)] * 2)
     assert threads == [{1}, {1}] and item.path.read_bytes() == whole
     assert [path for path in folder.rglob("*") if path.is_file()] == [item.path]
+
+
+@pytest.mark.parametrize(("chains", "jobs"), [(1, 2), (3, 1), (3, 2), (7, 2)])
+def test_what_a_stage_needs_is_made_first_and_once(chains, jobs, tmp_path, new_cache):
+    def link(chain, height):
+        needs = [link(chain, height - 1)] if height else []
+
+        def work():
+            assert all(need.path.exists() for need in needs)
+            tempfile.mkdtemp(prefix=f"ran-{chain}{height}-{os.getpid()}-", dir=tmp_path)
+            time.sleep(0.3 if (chain, height) == (0, 0) else 0)  # so that the next link's turn comes too soon
+            return chain + sum(need.result() for need in needs)
+
+        return stage("tests", fingerprint(chain, height), work, lambda: needs)
+
+    new_cache()
+    ends = [link(chain, 2) for chain in range(chains)]
+    assert results([*ends, ends[0]], jobs, "") == [*range(0, 3 * chains, 3), 0]
+    _, names, processes, _ = zip(*(path.name.split("-") for path in tmp_path.glob("ran-*")), strict=True)
+    assert sorted(names) == [f"{chain}{height}" for chain in range(chains) for height in range(3)]
+    assert ({*processes} == {str(os.getpid())}) == (1 in (chains, jobs))  # a lone chain starts no worker
+
+
+def test_a_stage_in_the_cache_needs_nothing(new_cache):
+    new_cache()
+    stage("tests", "ab", lambda: 1).result()
+    assert results([stage("tests", "ab", pytest.fail, pytest.fail)], 1, "") == [1]
 
 
 def test_a_worker_that_dies_gets_a_message(new_cache):

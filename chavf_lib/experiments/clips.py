@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Clip:
     def cepstra(self, snr: float | None = None) -> np.ndarray | None:
         """(T, 13) MFCCs, after adding white noise at `snr` decibels."""
         return _cepstra(self.utterance.recording, self.key, snr).result() if self.heard else None
+
+    def stages(self) -> list[Stage[Any]]:
+        """Those behind `mouth` and the clean `cepstra`."""
+        recording = self.utterance.recording
+        return [_mouth(recording, self.key), *[_cepstra(recording, self.key)] * self.heard]
 
 
 def identities(clips: Sequence[Clip]) -> str:

@@ -12,7 +12,7 @@ from chavf_lib.experiments.cache import results, stage
 from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.experiment import Experiment, Key
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.fitting import Plan, reader_stage, reader_stages
 from chavf_lib.experiments.folds import SEED
 from chavf_lib.experiments.labels import labels_stage
 from chavf_lib.experiments.recipes import Recipe
@@ -35,7 +35,13 @@ def embed(experiment: Experiment, recipes: Mapping[Key, Recipe]) -> dict[Key, Em
     lacking = {key: experiment.lacks(recipe) for key, recipe in recipes.items()}
     plans = [experiment.plan(recipes[key]) for key, missing in lacking.items() if not missing]
     stages = [
-        stage("maps", fingerprint(_embed, p, identities(clips)), partial(_embed, p, clips)) for p in plans
+        stage(
+            "maps",
+            fingerprint(_embed, p, identities(clips)),
+            partial(_embed, p, clips),
+            partial(reader_stages, [p], clips),
+        )
+        for p in plans
     ]
     done = iter(results(stages, experiment.jobs, "Drawing maps"))
     return {key: missing or next(done) for key, missing in lacking.items()}

@@ -11,10 +11,10 @@ from typing import NamedTuple, Self, TypeVar
 from chavf_lib.checks import one_of, whole_number
 from chavf_lib.corpora import Corpus, manifest
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import Stage, compute, results, stage
+from chavf_lib.experiments.cache import Stage, results, stage
 from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.fitting import Plan, reader_stage, reader_stages
 from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol, held_out
 from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
 from chavf_lib.experiments.profiles import PROFILES, Profile
@@ -186,8 +186,6 @@ class Experiment:
         Any sound of a test clip gets white noise at `snr` decibels.
         """
         plans = list(map(self.plan, [recipes] if isinstance(recipes, Recipe | str) else recipes))
-        if any(plan.needs_labels for plan in plans):
-            self.label_all(self.folds)
         stages = [_test_stage(plan, fold, snr) for plan in plans for fold in self.folds]
         tested = iter(results(stages, self.jobs, "Training and testing"))
         return [self.score(p.recipe.name, p.modality, [next(tested) for _ in self.folds]) for p in plans]
@@ -199,10 +197,6 @@ class Experiment:
         lacking = {key: self.lacks(recipe) for key, recipe in recipes.items()}
         done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing], snr))
         return {key: missing or next(done) for key, missing in lacking.items()}
-
-    def label_all(self, folds: Sequence[Fold]) -> None:
-        """Label each fold's training frames now, so that recipes in parallel do not all do it."""
-        compute([labels_stage(fold.train, self.states) for fold in folds], self.jobs, "Labelling frames")
 
     def labels(self, fold: Fold) -> Labels:
         """The HMM state of each frame of a fold's training clips."""
@@ -231,7 +225,7 @@ def describe(setting: Mapping[str, object]) -> str:
 
 def _test_stage(plan: Plan, fold: Fold, snr: float | None) -> Stage[Tested]:
     key = fingerprint(_test, plan, snr, identities(fold.train), identities(fold.test))
-    return stage("tests", key, partial(_test, plan, fold, snr))
+    return stage("tests", key, partial(_test, plan, fold, snr), partial(reader_stages, [plan], fold.train))
 
 
 def _test(plan: Plan, fold: Fold, snr: float | None) -> Tested:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import compress, repeat
 from math import ceil
 from statistics import median_low
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -55,6 +56,11 @@ class Plan:
     passes: int
 
     @property
+    def cascade(self) -> Cascade:
+        """Not yet fitted."""
+        return Cascade([branch.steps for branch in self.recipe.branches], self.recipe.joint)
+
+    @property
     def reduces(self) -> bool:
         return any([self.recipe.joint, *(branch.steps for branch in self.recipe.branches)])
 
@@ -73,22 +79,41 @@ class Plan:
 
 
 def reader_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Reader]:
-    return stage("readers", fingerprint(_fit, plan, identities(clips)), partial(_fit, plan, clips))
+    key = fingerprint(_fit, plan, identities(clips))
+    return stage("readers", key, partial(_fit, plan, clips), partial(_needs, plan, clips, plan.reduces))
 
 
-def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
-    """Label the frames, fit the cascade to those labels at the video's rate, and train the recogniser."""
-    recipe = plan.recipe
+def reader_stages(plans: Sequence[Plan], clips: Sequence[Clip]) -> list[Stage[Reader]]:
+    return [reader_stage(plan, clips) for plan in plans]
+
+
+def _cascade_stage(plan: Plan, clips: Sequence[Clip]) -> Stage[Cascade]:
+    key = fingerprint(_fit_cascade, plan, identities(clips))
+    return stage("cascades", key, partial(_fit_cascade, plan, clips), partial(_needs, plan, clips, False))
+
+
+def _needs(plan: Plan, clips: Sequence[Clip], cascade: bool) -> list[Stage[Any]]:
+    if cascade:
+        return [_cascade_stage(plan, clips)]
+    return [labels_stage(clips, plan.states)] if plan.needs_labels else []
+
+
+def _material(plan: Plan, clips: Sequence[Clip]) -> tuple[Sequence[Clip], Labels, float]:
+    """The clips that have the plan's modality, their labels, and the rate of their features."""
     rate = HMM_RATE if plan.modality == "audio" else median_low(clip.rate for clip in clips)
     labels = labels_stage(clips, plan.states).result() if plan.needs_labels else Labels({}, [], "")
     if "audio" in MODALITIES[plan.modality]:
         heard = [clip.heard for clip in clips]
         clips = list(compress(clips, heard))
         labels = labels._replace(alignments=list(compress(labels.alignments, heard)))
+    return clips, labels, rate
+
+
+def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
+    """Label the frames, fit the cascade to those labels at the video's rate, and train the recogniser."""
+    recipe, cascade = plan.recipe, _cascade_stage(plan, clips).result() if plan.reduces else plan.cascade
+    clips, labels, rate = _material(plan, clips)
     features = [branch.feature for branch in recipe.branches]
-    cascade = Cascade([branch.steps for branch in recipe.branches], recipe.joint)
-    if plan.reduces:
-        cascade = _fit_cascade(plan, cascade, clips, labels, rate)
     tracks, sounds = [], []
     for views in map(clip_views(features, plan.modality, rate), clips):
         tracks.append(cascade.transform(views[: len(features)]))
@@ -122,7 +147,8 @@ def _fit(plan: Plan, clips: Sequence[Clip]) -> Reader:
     return LipReader(*front, *back)
 
 
-def _fit_cascade(plan: Plan, cascade: Cascade, clips: Sequence[Clip], labels: Labels, rate: float) -> Cascade:
+def _fit_cascade(plan: Plan, clips: Sequence[Clip]) -> Cascade:
+    clips, labels, rate = _material(plan, clips)
     clips = clips if plan.by_segments else list(compress(clips, labels.alignments))
     tables = [clip_rows(branch.feature, plan.modality, rate, clips) for branch in plan.recipe.branches]
     if plan.by_segments:
@@ -131,7 +157,7 @@ def _fit_cascade(plan: Plan, cascade: Cascade, clips: Sequence[Clip], labels: La
         classes = time_segments(tables[-1].pieces(), phrases, plan.recipe.recogniser.segments)
     else:
         classes = labels.states(map(len, tables[0].pieces()), rate)
-    return cascade.fitted(tables, classes, _fit_step)
+    return plan.cascade.fitted(tables, classes, _fit_step)
 
 
 def _fit_step(step: BaseEstimator, rows: Rows, labels: np.ndarray) -> BaseEstimator:

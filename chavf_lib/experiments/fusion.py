@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import compute, results, stage
+from chavf_lib.experiments.cache import results, stage
 from chavf_lib.experiments.clips import identities
 from chavf_lib.experiments.experiment import Experiment, Fold, Tested
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.fitting import Plan, reader_stages
 from chavf_lib.experiments.labels import States, spelt
 from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import Phones, Recipe, named_recipe
@@ -53,11 +53,10 @@ def fuse(
     # An inner fold's cascade is fitted anew, or held-out video would look too good.
     plans, inner = tuple(map(experiment.plan, recipes)), [Fold.within(f.train) for f in experiment.folds]
     folds = experiment.folds + inner
-    experiment.label_all(folds)
-    compute([reader_stage(plan, fold.train) for plan in plans for fold in folds], experiment.jobs, "Training")
     keys = [fingerprint(_test, plans, snr, identities(fold.train), identities(fold.test)) for fold in folds]
     stages = [
-        stage("fusions", key, partial(_test, plans, f, snr)) for key, f in zip(keys, folds, strict=True)
+        stage("fusions", key, partial(_test, plans, fold, snr), partial(reader_stages, plans, fold.train))
+        for key, fold in zip(keys, folds, strict=True)
     ]
     tested = results(stages, experiment.jobs, "Fusing streams")
 
@@ -78,7 +77,7 @@ def _best_weight(states: States, fold: Fold, tested: dict[float, Tested]) -> flo
 
 
 def _test(plans: tuple[Plan, ...], fold: Fold, snr: float | None) -> dict[float, Tested]:
-    a, b = (reader_stage(plan, fold.train).result() for plan in plans)
+    a, b = (item.result() for item in reader_stages(plans, fold.train))
     assert isinstance(a, LipReader) and isinstance(b, LipReader)
     streams = Streams(a.hmms, b.hmms, a.grammar, WEIGHTS, (a.penalty, b.penalty))
     views_a, views_b = (clip_views(r.features, r.modality, r.rate, snr) for r in (a, b))

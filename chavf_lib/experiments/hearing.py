@@ -11,18 +11,19 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import cycle
 from math import ceil
+from typing import Any
 
 import numpy as np
 
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import Stage, results, stage
+from chavf_lib.experiments.cache import Stage, compute, results, stage
 from chavf_lib.experiments.clips import Clip, identities
 from chavf_lib.experiments.experiment import Experiment, Fold
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.fitting import Plan, reader_stage, reader_stages
 from chavf_lib.experiments.fusion import WEIGHTS
 from chavf_lib.experiments.kernel_reader import RenamingReader, renamed
-from chavf_lib.experiments.reader import LipReader
+from chavf_lib.experiments.reader import LipReader, Reader
 from chavf_lib.experiments.recipes import AUDIO, Recipe
 from chavf_lib.experiments.scoring import best_of, count_errors
 from chavf_lib.experiments.views import Views, clip_views
@@ -89,13 +90,29 @@ def add_voice(sound: np.ndarray, other: np.ndarray, snr: float) -> np.ndarray:
 
 def train_hearing(experiment: Experiment, recipe: Recipe, clips: Sequence[Clip]) -> Hearing:
     """Train audio HMMs on `clips`, and choose their weights beside `recipe` on a held-out fifth of them."""
-    plans = experiment.plan(AUDIO), experiment.plan(recipe)
-    return results([hearing_stage(plans, clips)], 1, "Weighing sound")[0]
+    stages = hearing_stages((experiment.plan(AUDIO), experiment.plan(recipe)), clips)
+    with suppress(ChavfError):  # a fault of the sound comes again below, and one of a worker does not
+        compute(stages, experiment.jobs, "Training")
+    return results(stages[:1], 1, "Weighing sound")[0]
 
 
-def hearing_stage(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Stage[Hearing]:
-    """The `plans` are those of the sound and of the lips."""
-    return stage("weights", fingerprint(_train, plans, identities(clips)), partial(_train, plans, clips))
+def hearing_stages(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> list[Stage[Any]]:
+    """The `Hearing` and the reader of the lips, from the plans of the sound and of the lips."""
+    key = fingerprint(_train, plans, identities(clips))
+    hearing = stage("weights", key, partial(_train, plans, clips), partial(_readers, plans, clips))
+    return [hearing, reader_stage(plans[1], clips)]
+
+
+def _readers(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> list[Stage[Reader]]:
+    return [*reader_stages(plans, _divided(clips).train), reader_stage(plans[0], clips)]
+
+
+def _divided(clips: Sequence[Clip]) -> Fold:
+    kept, aside = Fold.within(clips)
+    held = [clip for clip in aside if clip.heard]
+    if not held or not any(clip.heard for clip in kept):
+        raise ChavfError("too few clips have sound to choose its weight")
+    return Fold(kept, held)
 
 
 def _train(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Hearing:
@@ -105,10 +122,7 @@ def _train(plans: tuple[Plan, Plan], clips: Sequence[Clip]) -> Hearing:
 
 
 def _choose_weights(plans: Sequence[Plan], clips: Sequence[Clip]) -> list[list[float]]:
-    kept, aside = Fold.within(clips)
-    held = [clip for clip in aside if clip.heard]
-    if not held or not any(clip.heard for clip in kept):
-        raise ChavfError("too few clips have sound to choose its weight")
+    kept, held = _divided(clips)
     ears, lips = (reader_stage(plan, kept).result() for plan in plans)
     assert isinstance(ears, LipReader) and isinstance(lips, LipReader)
     seen = clip_views(lips.features, lips.modality, lips.rate)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import compute, results, stage
+from chavf_lib.experiments.cache import results, stage
 from chavf_lib.experiments.clips import identities
 from chavf_lib.experiments.experiment import Experiment, Fold, Tested
 from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage
+from chavf_lib.experiments.fitting import Plan
 from chavf_lib.experiments.fusion import WEIGHTS
-from chavf_lib.experiments.hearing import hearing_stage, read_together
+from chavf_lib.experiments.hearing import hearing_stages, read_together
 from chavf_lib.experiments.reader import LipReader
 from chavf_lib.experiments.recipes import AUDIO, Recipe
 from chavf_lib.experiments.result import Missing, Result
@@ -55,12 +55,14 @@ def listen(
     plans, folds = (experiment.plan(AUDIO), experiment.plan(recipe)), experiment.folds
     if not plans[1].has_hmms:
         raise ChavfError(f"{plans[1].recipe.name} has no HMMs here, so sound cannot be joined to it")
-    experiment.label_all(folds)
-    compute([reader_stage(plan, fold.train) for plan in plans for fold in folds], experiment.jobs, "Training")
-    compute([hearing_stage(plans, fold.train) for fold in folds], experiment.jobs, "Weighing sound")
     codes = [fingerprint(_test, plans, identities(fold.train), identities(fold.test)) for fold in folds]
     stages = [
-        stage("fusions", fingerprint(code, noise), partial(_test, plans, fold, noise))
+        stage(
+            "fusions",
+            fingerprint(code, noise),
+            partial(_test, plans, fold, noise),
+            partial(hearing_stages, plans, fold.train),
+        )
         for noise in noises
         for code, fold in zip(codes, folds, strict=True)
     ]
@@ -78,7 +80,7 @@ def listen(
 
 def _test(plans: tuple[Plan, Plan], fold: Fold, noise: Noise) -> tuple[list[Tested], list[float]]:
     """What was read at each clip's own weight, then at each of `WEIGHTS`; and those own weights."""
-    hearing, lips = hearing_stage(plans, fold.train).result(), reader_stage(plans[1], fold.train).result()
+    hearing, lips = (item.result() for item in hearing_stages(plans, fold.train))
     assert isinstance(lips, LipReader)
     seen, read, weights = clip_views(lips.features, lips.modality, lips.rate), [], []
     for clip in fold.test:

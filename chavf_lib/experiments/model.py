@@ -13,6 +13,7 @@ from chavf_lib.corpora.clip_files import gray_clip
 from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.corpora.recordings.precropped import MouthMatrix, Precropped
 from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.experiments.cache import compute
 from chavf_lib.experiments.clips import Clip, cepstra_of, in_step
 from chavf_lib.experiments.experiment import Experiment
 from chavf_lib.experiments.hearing import Hearing, train_hearing
@@ -100,13 +101,15 @@ def train_model(experiment: Experiment, recipe: Recipe | str, clips: Sequence[Cl
     A worn copy of each clip is trained on too.
     """
     recipe, clips = named_recipe(recipe).on("gray"), experiment.prepared.clips if clips is None else clips
-    both = [*clips, *map(worn, clips)]
-    reader, hearing = experiment.train(recipe, both), None
-    if isinstance(reader, LipReader) and not experiment.lacks(AUDIO):
+    plan, both, hearing, notes = experiment.plan(recipe), [*clips, *map(worn, clips)], None, []
+    compute([item for clip in both for item in clip.stages()], experiment.jobs, "Wearing copies")
+    if plan.has_hmms and not experiment.lacks(AUDIO):
         try:
-            hearing = train_hearing(experiment, recipe, both)
+            hearing = train_hearing(experiment, recipe, both)  # which trains the lips beside the sound
         except ChavfError as error:
-            reader = replace(reader, notes=(*reader.notes, f"the model cannot use sound: {error}"))
+            notes.append(f"the model cannot use sound: {error}")
+    reader = experiment.train(recipe, both)
+    reader = replace(reader, notes=(*reader.notes, *notes))
     return Model(reader, any(isinstance(clip.utterance.recording, Precropped) for clip in clips), hearing)
 
 

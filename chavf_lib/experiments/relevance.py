@@ -53,7 +53,6 @@ def labelled_frames(experiment: Experiment, feature: Feature, modality: str) -> 
 def relevance(experiment: Experiment, feature: Feature) -> Relevance:
     """Measured on the first fold's training clips, by speakers, or by utterances if there is one speaker."""
     clips, states = experiment.folds[0].train, experiment.states
-    experiment.label_all(experiment.folds[:1])
     groups = independent_groups([clip.utterance for clip in clips], GROUPS)
     code = fingerprint(_bits, feature, experiment.modality, identities(clips), states)
     stages = [
@@ -61,6 +60,7 @@ def relevance(experiment: Experiment, feature: Feature) -> Relevance:
             "relevance",
             fingerprint(code, left_out),
             partial(_bits, feature, experiment.modality, clips, states, [g != left_out for g in groups]),
+            lambda: [labels_stage(clips, states)],
         )
         for left_out in [None, *sorted(set(groups))]
     ]

@@ -1,12 +1,12 @@
 """Viola-Jones face detection (Sui et al. 4.1.1)."""
 
-from functools import cache
-from pathlib import Path
-from threading import get_ident
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+
+from chavf_lib.errors import ChavfError
+from chavf_lib.mouth.haar import find_boxes
 
 SEARCH_SIZE = 240  # pixels: frames are shrunk until their shorter side has this length
 
@@ -19,17 +19,6 @@ class Face(NamedTuple):
     size: float
 
 
-@cache
-def _detector(thread: int) -> cv2.CascadeClassifier:
-    """One for each thread, since it keeps the image that it is searching."""
-    # Read here because OpenCV cannot open a path with accents on Windows.
-    text = (Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml").read_text("utf-8")
-    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-    detector = cv2.CascadeClassifier()
-    detector.read(storage.getFirstTopLevelNode())
-    return detector
-
-
 def detect_face(
     image: np.ndarray, *, shrink: float | None = None, sizes: tuple[float, float] | None = None
 ) -> Face | None:
@@ -38,6 +27,8 @@ def detect_face(
     The search runs on the image divided by `shrink`, for boxes within `sizes` pixels of the original.
     By default it finds faces of an eighth of the shorter side and more.
     """
+    if image.ndim != 2 or image.dtype != np.uint8:
+        raise ChavfError(f"a face is looked for in an (H, W) uint8 image, not {image.shape} {image.dtype}")
     if sizes is None:  # small faces take far longer to look for, and matter only if there is no large one
         side = min(image.shape)
         large = detect_face(image, shrink=shrink, sizes=(side / 3, side))
@@ -47,9 +38,7 @@ def detect_face(
     shrink = shrink or max(1.0, min(image.shape) / SEARCH_SIZE)
     least, most = (round(size / shrink) for size in sizes)
     small = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    boxes = _detector(get_ident()).detectMultiScale(
-        small, 1.1, 3, minSize=(least, least), maxSize=(most, most)
-    )
+    boxes = find_boxes(small, least, most)
     if len(boxes) == 0:
         return None
     x, y, size, _ = (float(value) * shrink for value in max(boxes, key=lambda box: (box[2], *box[:2])))

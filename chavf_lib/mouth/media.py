@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from threading import get_ident
 
@@ -48,14 +48,12 @@ def _reformatter(thread: int) -> VideoReformatter:
 
 
 def _gray(frame: av.VideoFrame) -> np.ndarray:
+    if frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG:
+        # Most video is of this kind. FFmpeg would stretch its levels, 16 to 235, alike but far more slowly.
+        luma: np.ndarray = np.from_dlpack(frame.planes[0])
+        return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
     # Waking FFmpeg's threads would take longer than the work.
-    convert = partial(_reformatter(get_ident()).reformat, frame, format="gray", threads=1)
-    full = ColorRange.JPEG
-    if frame.format.name != "yuv420p" or frame.color_range == full:
-        return convert().to_ndarray()
-    # Most video is of this kind. FFmpeg would stretch its levels, 16 to 235, alike but far more slowly.
-    luma = convert(src_color_range=full, dst_color_range=full).to_ndarray()
-    return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+    return _reformatter(get_ident()).reformat(frame, format="gray", threads=1).to_ndarray()
 
 
 class VideoFile:

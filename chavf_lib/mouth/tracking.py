@@ -6,6 +6,7 @@ the face is on average, and the movement comes from matching the rigid upper fac
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ DETECT_EVERY = 0.3  # seconds
 RIVALS_EVERY = 3  # detections, between the looks for a nearer face while there is none
 LEAST_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
 LARGER = 1.2  # times the size of a face, from which another counts as nearer
+_HEAD = 8  # frames that are kept while the face is first looked for, which mostly saves decoding them twice
 _NEAR, _SURE = 5, 0.85  # pixels from its last place, within which so good a match is taken for the best
 
 
@@ -56,7 +58,12 @@ def track_face(frames: Frames) -> Track:
 
     Only a small window of each frame is kept, so memory does not grow with the frame size.
     """
-    track, nearer = _follow(frames, _first_face(frames))
+    rest = iter(frames)
+    head = list(islice(rest, _HEAD))
+    face, sure = _first_face(head)
+    if (face := face if sure else _first_face(frames)[0]) is None:
+        raise RecordingError("no face was found" if head else "it has no frames")
+    track, nearer = _follow(chain(head, rest) if sure else frames, face)
     # The first face to be seen was in the background if a larger one is often seen beside it.
     return track if nearer is None else _follow(frames, nearer[1], since=nearer[0])[0]
 
@@ -106,19 +113,20 @@ def _larger_face(image: np.ndarray, centre: np.ndarray, size: float) -> Face | N
     return face if face and np.linalg.norm(face[:2] - centre) > face.size / 2 else None
 
 
-def _first_face(frames: Frames) -> Face:
-    """The first face that is found twice at one size: a single detection may be a false or a distant one."""
+def _first_face(frames: Frames) -> tuple[Face | None, bool]:
+    """The first face that is found twice at one size, or else the largest; and whether it is the former.
+
+    A single detection may be a false or a distant one.
+    """
     due, faces = 0.0, list[Face]()
     for time, image in frames:
         if time >= due:
             due = time + DETECT_EVERY / 3
             if face := detect_face(image):
                 if faces and 0.8 < face.size / faces[-1].size < 1.25:
-                    return face
+                    return face, True
                 faces.append(face)
-    if not faces:
-        raise RecordingError("no face was found" if due else "it has no frames")
-    return max(faces, key=lambda face: face.size)
+    return max(faces, key=lambda face: face.size, default=None), False
 
 
 def _cut(image: np.ndarray, centre: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:

@@ -24,15 +24,15 @@ with tempfile.TemporaryDirectory() as folder:
     for feature, size in (dynamic_dct, 50), (lbp_top, 160):
         # The first fit does the work that a whole curve shares.
         for k in 5, size:
-            before, began = set(Path(folder).glob("readers/*/*")), time.process_time()
+            before, began = set(Path(folder).rglob("*.pickle")), time.process_time()
             experiment.evaluate(
                 [Recipe("", [Branch(feature, [MutualInfoSelector("mmi", k)])], modality="gray")]
             )
         seconds = time.process_time() - began
-        [model] = set(Path(folder).glob("readers/*/*")) - before
+        stored = sum(path.stat().st_size for path in set(Path(folder).rglob("*.pickle")) - before)
         print(
             f"{feature.__name__}, {size} dimensions: {seconds / trained:.4f} s and "
-            f"{model.stat().st_size / 1000 / trained:.1f} kB for each of {trained} training utterances"
+            f"{stored / 1000 / trained:.1f} kB for each of {trained} training utterances"
         )
 
     write_austalk(Path(folder, "stereo"), [0], [1])

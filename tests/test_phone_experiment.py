@@ -149,6 +149,7 @@ def test_confusions_and_shares():
     assert confusions(result) == right | {("B", "P"): 2, ("-", "S"): 1, ("P", "-"): 1}
     shares = {phone: round(share.value) for phone, share in share_correct(result).items()}
     assert shares == {"AA": 100, "B": 33, "IY": 100, "P": 0, "T": 100}
+    assert share_correct(result)["B"][1:] == (0, 100)
 
 
 def test_planted_visemes_are_found():

@@ -25,10 +25,12 @@ def share_correct(result: Result) -> dict[str, Estimate]:
         for said, read in _pairs(trial):
             found.setdefault(said, []).append((said == read, group))
     found.pop(NOTHING, None)
-    return {
+    shares = {
         said: estimate([hit for hit, _ in cases], [1] * len(cases), [0] * len(cases), [g for _, g in cases])
         for said, cases in sorted(found.items())
     }
+    # An accuracy can be negative, so `estimate` lets the interval of a rare phone run under 0.
+    return {said: share._replace(low=max(share.low, 0.0)) for said, share in shares.items()}
 
 
 def visemes(counts: pd.DataFrame, number: int | None = None) -> list[list[str]]:

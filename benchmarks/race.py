@@ -16,15 +16,16 @@ def race(title: str, rivals: dict[str, Callable[[], object]], frames: int, round
     best = dict.fromkeys(rivals, float("inf"))
     for _ in range(rounds):
         for name, run in rivals.items():
-            timed(run)  # so that no rival finds the processor's caches as another left them
-            best[name] = min(best[name], timed(run)[0])
+            best[name] = min(best[name], timed(run, warm=True)[0])
     report(title, best, frames)
 
 
-def timed(run: Callable[[], object]) -> tuple[float, object]:
+def timed(run: Callable[[], object], warm: bool = False) -> tuple[float, object]:
     """The seconds that a call takes on one thread, and its result."""
     cv2.setNumThreads(1)
     with threadpool_limits(1):
+        if warm:
+            run()  # so that no rival finds the processor's caches as something else left them
         began = time.perf_counter()
         result = run()
         return time.perf_counter() - began, result

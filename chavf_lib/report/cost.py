@@ -6,8 +6,8 @@ from chavf_lib.experiments import Experiment
 
 # The sets of HMMs that a notebook trains on a fold. The eight SVMs of 08 cost about as much as one.
 FITS = {"05": 6, "06": 318, "07": 5, "08": 1, "09": 5, "10": 45, "11": 9}
-SECONDS, KILOBYTES = 0.036, 3.0  # of a core and of the cache, for one fit and one training utterance
-STEREO_SECONDS = 3.1  # to match and align one AusTalk recording
+SECONDS, KILOBYTES = 0.033, 3.0  # of a core and of the cache, for one fit and one training utterance
+STEREO_SECONDS = 4.1  # to match and align one AusTalk recording
 
 
 def cost(experiment: Experiment, numbers: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from chavf_lib.lanes import filled, load, reverse, store, total
+from chavf_lib.simd import filled, load, reverse, store, total
 
 LANES = 32
 

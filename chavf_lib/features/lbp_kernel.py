@@ -17,7 +17,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from chavf_lib.lanes import aligned, filled, if_at_least, load, ones, store
+from chavf_lib.simd import aligned, filled, if_at_least, load, ones, store
 
 BINS = 59
 LANES = 16  # frames

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from chavf_lib.lanes import filled, if_at_least, load, store, total
+from chavf_lib.simd import filled, if_at_least, load, store, total
 
 CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"
 SIDE = 20  # pixels across the window that it was trained on

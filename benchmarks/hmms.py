@@ -38,9 +38,9 @@ def best_of_three(run):
 
 
 def training(
-    folder: Path, start: hmm.Training, tracks: list[np.ndarray], said: Sequence[Sequence[str]]
+    folder: Path, start: hmm.Training, tracks: list[np.ndarray], references: Sequence[Sequence[str]]
 ) -> None:
-    graphs = (kaldi.transducer(expand_transcript(start.hmms, words), []) for words in said)
+    graphs = (kaldi.transducer(expand_transcript(start.hmms, words), []) for words in references)
     text = "".join(f"u{index:05} \n{graph}\n" for index, graph in enumerate(graphs))
     (folder / "graphs.txt").write_text(text)
     kaldi.run(folder, "fstcopy ark:graphs.txt ark:graphs")
@@ -50,15 +50,17 @@ def training(
     theirs += kaldi_seconds(folder, "gmm-acc-stats-ali model FEATURES ark:paths sums")
     kaldi.run(folder, "copy-int-vector ark:paths ark,t:paths.txt")
     paths = kaldi.read_numbers(folder / "paths.txt")
-    alike = [(p - 1) // 2 == hmm.align(start.hmms, tracks[i], said[i]).states for i, p in paths.items()]
+    alike = [(p - 1) // 2 == hmm.align(start.hmms, tracks[i], references[i]).states for i, p in paths.items()]
     same = np.concatenate(alike).mean()
     assert same > 0.99
-    ours, _ = best_of_three(partial(hmm.reestimate, start, tracks, said))
+    ours, _ = best_of_three(partial(hmm.reestimate, start, tracks, references))
     times = {"chavf, Baum-Welch": ours, "Kaldi, Viterbi with a beam": theirs}
     report(f"A training pass: {same:.2%} of the frames aligned alike", times, sum(map(len, tracks)))
 
 
-def decoding(folder: Path, hmms: hmm.HmmSet, grammar: hmm.Grammar, tracks: list[np.ndarray], said) -> None:
+def decoding(
+    folder: Path, hmms: hmm.HmmSet, grammar: hmm.Grammar, tracks: list[np.ndarray], references
+) -> None:
     words, penalty = sorted(grammar.words), PENALTY * grammar.loops
     (folder / "graph.txt").write_text(kaldi.transducer(expand(hmms, grammar, penalty), words))
     kaldi.run(folder, "fstcompile graph.txt graph")
@@ -68,16 +70,20 @@ def decoding(folder: Path, hmms: hmm.HmmSet, grammar: hmm.Grammar, tracks: list[
         seconds, found = kaldi_seconds(folder, line), kaldi.read_numbers(folder / "words.txt")
         return seconds, [tuple(words[w - 1] for w in found.get(i, ())) for i in range(len(tracks))]
 
-    def accuracy(read: list[tuple[str, ...]]) -> float:
-        return 100 * sum(errors.credit for errors in map(count_errors, said, read)) / sum(map(len, said))
+    def accuracy(hypotheses: list[tuple[str, ...]]) -> float:
+        return (
+            100
+            * sum(errors.credit for errors in map(count_errors, references, hypotheses))
+            / sum(map(len, references))
+        )
 
     def by_chavf(beam: float | None) -> tuple[float, list[tuple[str, ...]]]:
         return best_of_three(
             lambda: [hmm.decode(hmms, t, grammar, penalty=penalty, beam=beam).words for t in tracks]
         )
 
-    (ours, exact), (theirs, read) = by_chavf(None), by_kaldi(1e9)
-    assert read == exact
+    (ours, exact), (theirs, hypotheses) = by_chavf(None), by_kaldi(1e9)
+    assert hypotheses == exact
     title, frames = "a free loop of words" if grammar.loops else "GRID's grammar", sum(map(len, tracks))
     report(
         f"Exact decoding of {title}: the same words, {accuracy(exact):.1f}%",
@@ -87,10 +93,10 @@ def decoding(folder: Path, hmms: hmm.HmmSet, grammar: hmm.Grammar, tracks: list[
     times = {}
     for name, search in ("chavf", by_chavf), ("Kaldi", by_kaldi):
         for beam in BEAMS:
-            seconds, read = search(beam)
-            if accuracy(read) > accuracy(exact) - TOLERANCE:
+            seconds, hypotheses = search(beam)
+            if accuracy(hypotheses) > accuracy(exact) - TOLERANCE:
                 break
-        times[f"{name}, beam {beam} ({accuracy(read):.1f}%)"] = seconds
+        times[f"{name}, beam {beam} ({accuracy(hypotheses):.1f}%)"] = seconds
     report(f"The narrowest beam that loses under {TOLERANCE} points", times, frames)
 
 
@@ -101,24 +107,24 @@ def main() -> None:
     reader = experiment.train("chavf", fold.train)
     views = clip_views(reader.features, reader.modality, reader.rate)
     seen, unseen = ([(reader.observe(views(clip)), clip.words) for clip in side] for side in fold)
-    tracks, said = zip(*seen, strict=True)
+    tracks, references = zip(*seen, strict=True)
     start = hmm.from_labels(reader.hmms.units, tracks, [hmm.align(reader.hmms, *one).states for one in seen])
     start = hmm.split(replace(start, hmms=reader.hmms, frames=np.full(len(start.frames), 1e6)), 9)
-    start = hmm.train(start, tracks, said, passes=2)
+    start = hmm.train(start, tracks, references, passes=2)
 
     for frames in given.frames:
         print(f"\n{frames} frames, {len(start.frames)} states")
         for side in seen, unseen:
-            tracks, said = zip(*islice(cycle(side), frames // len(side[0][0])), strict=True)
+            tracks, references = zip(*islice(cycle(side), frames // len(side[0][0])), strict=True)
             with tempfile.TemporaryDirectory() as name:
                 kaldi.write_model(folder := Path(name), start.hmms)
                 kaldi.write_features(folder / "features", tracks)
                 kaldi.write_features(folder / "frame", [tracks[0][:1]])
                 if side is seen:
-                    training(folder, start, tracks, said)
+                    training(folder, start, tracks, references)
                     continue
                 for grammar in hmm.Grammar.loop(reader.grammar.words), reader.grammar:
-                    decoding(folder, start.hmms, grammar, tracks, said)
+                    decoding(folder, start.hmms, grammar, tracks, references)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from inputs import counts_and_states, grid
 from race import ONE_THREAD, options, report, timed
 
 from chavf_lib.reduction import MutualInfoSelector
-from chavf_lib.reduction.information import bin_features, redundancy_within_classes
+from chavf_lib.reduction.information import MAX_BINS, Binned, bin_features, redundancy_within_classes
 from chavf_lib.reduction.rows import Rows
 
 K, BINS = 310, 100
@@ -51,6 +51,12 @@ def praznik(table: np.ndarray, states: np.ndarray) -> list[np.ndarray]:
     return [np.array(line.split(), float) for line in lines.splitlines()]
 
 
+def against_first(binned: Binned) -> list[float]:
+    """Return I(feature; the first feature | class) in bits, for every feature."""
+    table = np.zeros(MAX_BINS * MAX_BINS, np.uint32)
+    return [redundancy_within_classes(binned, j, 0, table) for j in range(len(binned.codes))]
+
+
 def main() -> None:
     given = options(__doc__)
     for frames in given.frames:
@@ -65,9 +71,7 @@ def main() -> None:
                 f"{criterion}, {frames} frames: same order", {"chavf": seconds, "praznik": theirs[0]}, frames
             )
         binned = bin_features(Rows.of(table), np.unique(states, return_inverse=True)[1], BINS)
-        seconds, bits = min(
-            (timed(partial(redundancy_within_classes, binned, 0)) for _ in range(2)), key=lambda run: run[0]
-        )
+        seconds, bits = min((timed(partial(against_first, binned)) for _ in range(2)), key=lambda run: run[0])
         np.testing.assert_allclose(bits, scores[1:], atol=1e-9)
         report(
             f"Eq. 7 from bins, {frames} frames: same bits", {"chavf": seconds, "praznik": scores[0]}, frames

@@ -1,10 +1,10 @@
-"""Short vectors for numba kernels, which LLVM maps to whatever vector registers the processor has.
+"""SIMD vectors for numba kernels, which LLVM maps to whatever vector registers the processor has.
 
-On loops as short as a mouth crop is wide, numba's own vectoriser spends most of its time checking and
-tidying up, and it cannot keep a vector in a register from one loop to the next.
+On loops as short as a mouth crop is wide, numba's own vectoriser spends most of its time on checks and
+remainders, and it cannot keep a vector in a register from one loop to the next.
 
-Lanes take + - * if they hold floats, and + - & | ^ >> if whole numbers; one side may be a plain number. No
-index is checked. numba's cache does not notice an edit to this file: delete the `.nbi` files after one.
+Vectors of floats take + - *, and vectors of integers + - & | ^ >>. One operand may be a scalar. No index is
+checked. numba's cache does not notice an edit to this file, so delete the `.nbi` files after one.
 """
 
 import operator
@@ -22,20 +22,20 @@ _Typed = tuple[Any, Callable[..., Any]]  # an intrinsic returns its signature, a
 intrinsic: Callable[..., Any] = extending.intrinsic(prefer_literal=True)
 
 
-class _Lanes(types.Type):
+class _Vector(types.Type):
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
-        super().__init__(f"lanes({dtype}, {count})")
+        super().__init__(f"vector({dtype}, {count})")
 
 
-@register_model(_Lanes)
+@register_model(_Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
+    def __init__(self, manager: Any, kind: _Vector) -> None:
         super().__init__(manager, kind, ir.VectorType(manager[kind.dtype].get_value_type(), kind.count))
 
 
 def aligned(shape: tuple[int, int], dtype: type) -> np.ndarray:
-    """An empty array that starts on a cache line. A vector that straddles two takes twice as long to load."""
+    """Return an empty array that starts on a cache line. A vector across two lines loads at half speed."""
     size = shape[0] * shape[1] * np.dtype(dtype).itemsize
     room = np.empty(size + 64, np.uint8)
     return np.ndarray(shape, dtype, room, -room.ctypes.data % 64)
@@ -43,15 +43,15 @@ def aligned(shape: tuple[int, int], dtype: type) -> np.ndarray:
 
 @intrinsic
 def filled(_: Any, number: Any, count: Any) -> _Typed:
-    """A number in each of `count` lanes, which must be a constant."""
-    kind = _Lanes(number, count.literal_value)
+    """Broadcast a number to a vector of `count` elements. `count` must be a constant."""
+    kind = _Vector(number, count.literal_value)
     return kind(number, count), lambda context, builder, _, v: _cast(context, builder, v[0], number, kind)
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any, like: Any) -> _Typed:
-    """What starts at array[index], as lanes of the type and number of `like`."""
-    stored = _Lanes(array.dtype, like.count)
+    """Load the elements from array[index] on, as a vector of the same type and width as `like`."""
+    stored = _Vector(array.dtype, like.count)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         vector = builder.load(_address(context, builder, array, stored, *values[:2]), align=1)
@@ -61,47 +61,51 @@ def load(_: Any, array: Any, index: Any, like: Any) -> _Typed:
 
 
 @intrinsic
-def store(_: Any, array: Any, index: Any, lanes: Any) -> _Typed:
-    stored = _Lanes(array.dtype, lanes.count)
+def store(_: Any, array: Any, index: Any, vector: Any) -> _Typed:
+    """Store a vector from array[index] on, converted to the array's type."""
+    stored = _Vector(array.dtype, vector.count)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        vector = _cast(context, builder, values[2], lanes, stored)
-        builder.store(vector, _address(context, builder, array, stored, *values[:2]), align=1)
+        cast = _cast(context, builder, values[2], vector, stored)
+        builder.store(cast, _address(context, builder, array, stored, *values[:2]), align=1)
 
-    return types.void(array, types.UniTuple(types.intp, array.ndim), lanes), generate
-
-
-@intrinsic
-def reverse(_: Any, lanes: Any) -> _Typed:
-    return lanes(lanes), lambda _, builder, __, v: _shuffle(builder, v[0], range(lanes.count)[::-1])
+    return types.void(array, types.UniTuple(types.intp, array.ndim), vector), generate
 
 
 @intrinsic
-def total(_: Any, lanes: Any) -> _Typed:
-    """The sum of floats."""
+def reverse(_: Any, vector: Any) -> _Typed:
+    """Reverse the order of a vector's elements."""
+    return vector(vector), lambda _, builder, __, v: _shuffle(builder, v[0], range(vector.count)[::-1])
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> _Typed:
+    """Sum the elements of a vector of floats, whose width must be a power of 2."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        sums, step = values[0], lanes.count
+        sums, step = values[0], vector.count
         while step := step // 2:
-            partners = _shuffle(builder, sums, [i ^ step for i in range(lanes.count)])
+            partners = _shuffle(builder, sums, [i ^ step for i in range(vector.count)])
             sums = builder.fadd(sums, partners, flags=_FUSED)
         return builder.extract_element(sums, ir.IntType(32)(0))
 
-    return lanes.dtype(lanes), generate
+    return vector.dtype(vector), generate
 
 
 @intrinsic
-def if_at_least(_: Any, lanes: Any, least: Any, then: Any, otherwise: Any) -> _Typed:
+def if_at_least(_: Any, vector: Any, least: Any, then: Any, otherwise: Any) -> _Typed:
+    """Select element by element, as `np.where(vector >= least, then, otherwise)` does."""
+
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        compare = builder.fcmp_ordered if isinstance(lanes.dtype, types.Float) else builder.icmp_signed
+        compare = builder.fcmp_ordered if isinstance(vector.dtype, types.Float) else builder.icmp_signed
         return builder.select(compare(">=", *values[:2]), *values[2:])
 
-    return then(lanes, least, then, otherwise), generate
+    return then(vector, least, then, otherwise), generate
 
 
 @intrinsic
-def ones(_: Any, words: Any) -> _Typed:
-    """How many bits are set in each byte, left in that byte. Before AVX-512, wider counts cost double."""
+def popcount_bytes(_: Any, words: Any) -> _Typed:
+    """Replace each byte by the number of its bits that are set. Wider counts are slower before AVX-512."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         kind = ir.VectorType(ir.IntType(8), size := words.count * words.dtype.bitwidth // 8)
@@ -114,9 +118,11 @@ def ones(_: Any, words: Any) -> _Typed:
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    """Make a Python operator on vectors compile to an LLVM instruction."""
+
     @type_callable(symbol)
     def result(_: Any) -> Callable[..., Any]:
-        return lambda a, b: next((side for side in (a, b) if isinstance(side, _Lanes)), None)
+        return lambda a, b: next((side for side in (a, b) if isinstance(side, _Vector)), None)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = signature.return_type
@@ -125,7 +131,7 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
             return getattr(builder, f"f{instruction}")(*sides, flags=_FUSED)
         return getattr(builder, instruction)(*sides)
 
-    for sides in (_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes):
+    for sides in (_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector):
         lower_builtin(symbol, *sides)(generate)
 
 
@@ -134,10 +140,10 @@ for _name in "add", "sub", "mul", "and_", "or_", "xor":
 _define(operator.rshift, "lshr")
 
 
-def _cast(context: Any, builder: Any, value: Any, given: Any, wanted: _Lanes) -> Any:
-    """From a number, or from other lanes: floats stay floats, and whole numbers widen without a sign."""
+def _cast(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector) -> Any:
+    """Broadcast a scalar, or convert a vector. Floats must stay floats, and integers widen without a sign."""
     vector = context.get_value_type(wanted)
-    if not isinstance(given, _Lanes):
+    if not isinstance(given, _Vector):
         number = context.cast(builder, value, given, wanted.dtype)
         first = builder.insert_element(vector(ir.Undefined), number, ir.IntType(32)(0))
         return _shuffle(builder, first, [0] * wanted.count)
@@ -149,7 +155,7 @@ def _cast(context: Any, builder: Any, value: Any, given: Any, wanted: _Lanes) ->
     return (builder.zext if wider else builder.trunc)(value, vector)
 
 
-def _address(context: Any, builder: Any, kind: Any, stored: _Lanes, array: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, stored: _Vector, array: Any, index: Any) -> Any:
     array, index = context.make_array(kind)(context, builder, array), cgutils.unpack_tuple(builder, index)
     item = cgutils.get_item_pointer(context, builder, kind, array, index)
     return builder.bitcast(item, context.get_value_type(stored).as_pointer())

@@ -1,9 +1,8 @@
-from decimal import Decimal, getcontext
+import inspect
 
 import numpy as np
 import pytest
 import scipy.fft
-import scipy.ndimage
 from scipy.signal import savgol_filter
 from skimage.feature import local_binary_pattern
 
@@ -14,13 +13,13 @@ from chavf_lib.features import (
     dynamic_dct,
     from_hmm_rate,
     lbp_top,
+    lbp_top_plain,
     mfcc,
+    precomputed,
     to_hmm_rate,
     with_deltas,
     zigzag,
 )
-
-getcontext().prec = 60
 
 
 def histograms(bins, blocks):
@@ -48,53 +47,13 @@ def skimage_bins(video, radius):
     return np.array(planes)
 
 
-def exact_bins(video, radius, time_radius):
-    """Straight from the definition, with 60 decimal digits."""
-    h = Decimal("0.5").sqrt()
-    circle = [(0, 1), (-h, h), (-1, 0), (-h, -h), (0, -1), (h, -h), (1, 0), (h, h)]
-    radii = (time_radius, radius, radius)
-    bins = np.zeros((3, *video.shape), int)
-    for plane, (down, across) in enumerate([(1, 2), (0, 2), (0, 1)]):
-        for centre in np.ndindex(video.shape):
-            bits = []
-            for a, b in circle:
-                y, x = Decimal(a * radii[down]) + 100, Decimal(b * radii[across]) + 100
-                value = Decimal(0)
-                for i, j in np.ndindex(2, 2):
-                    at = np.array(centre)
-                    at[[down, across]] += int(y) + i - 100, int(x) + j - 100
-                    pixel = video[tuple(np.clip(at, 0, np.array(video.shape) - 1))]
-                    value += abs(1 - i - y % 1) * abs(1 - j - x % 1) * Decimal(pixel.item())
-                bits.append(value - Decimal(video[centre].item()) > Decimal("-1e-40"))
-            bins[plane][centre] = bin_of(np.array(bits))
-    return bins
-
-
-def scipy_bins(video, radius, time_radius):
-    """Quick enough for large videos; a difference under 1e-9 is a tie."""
-    video, radii, planes = video.astype(float), np.array([time_radius, radius, radius]), []
-    for axes in [1, 2], [0, 2], [0, 1]:
-        bits = []
-        for angle in np.arange(8) * np.pi / 4:
-            offset = np.zeros(3)
-            offset[axes] = radii[axes] * [-np.sin(angle), np.cos(angle)]
-            bits.append(scipy.ndimage.shift(video, -offset, order=1, mode="nearest") - video > -1e-9)
-        planes.append(bin_of(np.array(bits)))
-    return np.array(planes)
-
-
-def bin_of(bits):
-    starts = bits & ~np.roll(bits, 1, axis=0)
-    runs, uniform = starts.sum(axis=0), 1 + 8 * (bits.sum(axis=0) - 1) + -starts.argmax(axis=0) % 8
-    return np.select([runs == 0, runs == 1], [57 * bits[0], uniform], 58)
-
-
 @pytest.mark.parametrize("radius", [1, 2, 3])
-def test_lbp_top_agrees_with_skimage_where_nothing_ties(radius):
+@pytest.mark.parametrize("lbp", [lbp_top, lbp_top_plain])
+def test_lbp_top_agrees_with_skimage_where_nothing_ties(lbp, radius):
     # A constant rim as wide as the radius would tie with its own replicas, so compare inner blocks only.
     video = np.random.default_rng(radius).integers(0, 2**20, (9, 12, 15))
     inner = np.s_[3:-3, 1:-1, 1:-1]
-    ours = lbp_top(video, radius, radius, (4, 5)).reshape(9, 4, 5, -1)
+    ours = lbp(video, radius, radius, (4, 5)).reshape(9, 4, 5, -1)
     theirs = histograms(skimage_bins(video, radius), (4, 5)).reshape(9, 4, 5, -1)
     np.testing.assert_array_equal(ours[inner], theirs[inner])
 
@@ -114,8 +73,8 @@ def test_lbp_top_agrees_with_skimage_where_nothing_ties(radius):
 )
 def test_lbp_top_is_exact_with_ties_and_at_the_edges(radius, time_radius, levels, dtype):
     video = np.random.default_rng(0).choice(levels, (4, 7, 8)).astype(dtype)
-    expected = histograms(exact_bins(video, radius, time_radius), (2, 3))
-    np.testing.assert_array_equal(lbp_top(video, radius, time_radius, (2, 3)), expected)
+    expected = lbp_top_plain(video, radius, time_radius, (2, 3))
+    np.testing.assert_array_equal(lbp_top(video, radius, time_radius, (2, 3)), expected, strict=True)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -125,17 +84,23 @@ def test_lbp_top_is_right_at_any_size(seed):
     shape = rng.permutation([rng.choice([1, 2, 5]), rng.choice([16, 17, 32, 33]), rng.choice([64, 70, 131])])
     radii, blocks = rng.choice([1, 2, 3, 3, 3, 4, 7, 32], 2), np.minimum(rng.integers(1, 4, 2), shape[1:])
     video = rng.choice(rng.integers(0, 256, rng.choice([3, 200])), shape).astype("Bd"[seed % 4 == 0])
-    expected = histograms(scipy_bins(video, *radii), tuple(blocks))
-    np.testing.assert_array_equal(lbp_top(video, *radii, blocks), expected)
+    expected = lbp_top_plain(video, *radii, blocks)
+    np.testing.assert_array_equal(lbp_top(video, *radii, blocks), expected, strict=True)
 
 
-def test_lbp_top_keeps_a_tie_between_four_unequal_pixels():
+def test_the_plain_lbp_top_takes_the_same_arguments():
+    assert inspect.signature(lbp_top_plain) == inspect.signature(lbp_top)
+
+
+@pytest.mark.parametrize("lbp", [lbp_top, lbp_top_plain])
+def test_lbp_top_keeps_a_tie_between_four_unequal_pixels(lbp):
     # At radius 3 the diagonal weights satisfy -w00 + 3 (w01 + w10) + 9 w11 = 0.
     video = np.zeros((1, 7, 7), np.uint8)
     video[0, 3, 3] = 100
     video[0, 5:, 5:] = [[99, 103], [103, 109]]
-    assert exact_bins(video, 3, 3)[0, 0, 3, 3] != 0
-    np.testing.assert_array_equal(lbp_top(video, blocks=(7, 7)), histograms(exact_bins(video, 3, 3), (7, 7)))
+    assert lbp(video, blocks=(7, 7)).reshape(7, 7, 3, 59)[3, 3, 0].argmax() == 2  # only the lower right is 1
+    video[0, 6, 6] -= 1
+    assert lbp(video, blocks=(7, 7)).reshape(7, 7, 3, 59)[3, 3, 0].argmax() == 0
 
 
 @pytest.mark.parametrize(
@@ -187,6 +152,11 @@ def test_rate_changes_keep_time(rate):
     np.testing.assert_allclose(from_hmm_rate(fast, rate, 30), seconds, atol=0.0051)
 
 
+def test_precomputed_features_pass_unchanged_as_float32():
+    values = np.random.default_rng(0).normal(size=(5, 3))
+    np.testing.assert_array_equal(precomputed(values), values.astype(np.float32), strict=True)
+
+
 def test_mfcc_is_repeatable_and_c0_follows_loudness():
     sound = np.r_[np.zeros(8000), 0.3 * np.sin(np.arange(8000) * 0.2)]
     cepstra = mfcc(sound)
@@ -205,6 +175,9 @@ def test_mfcc_is_repeatable_and_c0_follows_loudness():
         (lambda: lbp_top(np.zeros((2, 9, 9)), radius=1.5), "radius"),
         (lambda: lbp_top(np.zeros((2, 9, 9)), blocks=(2, 10)), "columns"),
         (lambda: lbp_top(np.zeros((2, 9, 9)), blocks=2), "blocks"),
+        (lambda: lbp_top_plain(np.zeros((2, 9, 9)), time_radius=0), "time_radius"),
+        (lambda: precomputed(np.zeros((2, 9, 9))), "frames, values"),
+        (lambda: precomputed([[np.nan]]), "NaN"),
     ],
 )
 def test_bad_arguments_are_named(call, message):

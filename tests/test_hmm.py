@@ -69,9 +69,14 @@ def every_path(hmms, grammar, x, penalty=0.0):
         else:
             for a, b, unit in links:
                 if a == junction:
-                    said = () if unit in (SILENCE, PAUSE) else (unit,)
+                    hypothesis = () if unit in (SILENCE, PAUSE) else (unit,)
                     yield from walk(
-                        b, hmms.units[unit], score - penalty * len(said), states, visits, words + said
+                        b,
+                        hmms.units[unit],
+                        score - penalty * len(hypothesis),
+                        states,
+                        visits,
+                        words + hypothesis,
                     )
 
     return list(walk(0, (), 0.0, [], [], ()))
@@ -255,7 +260,9 @@ def test_streams_weigh_every_path_and_give_each_stream_alone_at_the_ends(seed):
         assert (found.score, found.segments) == (alone.score, alone.segments)
     swap = 0.7 * (logsumexp(log_densities(b, z), axis=2) - logsumexp(log_densities(a, x), axis=2))
     paths = every_path(replace(a, stay=0.3 * a.stay + 0.7 * b.stay), grammar, x, penalty=0.3 * 2 - 0.7)
-    score, states, words = max((s + swap[range(6), path].sum(), path, said) for s, path, _, said in paths)
+    score, states, words = max(
+        (s + swap[range(6), path].sum(), path, hypothesis) for s, path, _, hypothesis in paths
+    )
     assert (both.score, both.states.tolist(), both.words) == (pytest.approx(score, rel=1e-6), states, words)
 
 
@@ -283,3 +290,10 @@ def test_a_wide_beam_gives_the_exact_path_and_a_narrow_one_still_gives_a_path(se
         assert narrow.score <= exact.score + 1e-3 and len(narrow.states) == len(x)
     with pytest.raises(ChavfError, match="beam must be"):
         decode(hmms, x, grammar, beam=0)
+
+
+def test_a_number_of_states_is_obeyed_or_refused():
+    x = np.repeat([0.0, 9, 0], 20)
+    assert len(label_states([x[:, None]], [["ah"]], [x], states=np.int64(4)).hmms.units["ah"]) == 4
+    with pytest.raises(ChavfError, match="states must be"):
+        label_states([x[:, None]], [["ah"]], [x], states=4.0)

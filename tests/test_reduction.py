@@ -3,12 +3,14 @@ import pytest
 from scipy.linalg import subspace_angles
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, MutualInfoSelector, ScaledPCA
+from chavf_lib.reduction import CCA, LDA, Cascade, DirectLDA, EnergySelector, MutualInfoSelector, ScaledPCA
 from chavf_lib.reduction.rows import Rows
 
 
@@ -116,13 +118,28 @@ class TwoViews(CCA):
     """The checks take any class named CCA for scikit-learn's own, and give it a second view as `y`."""
 
 
-@parametrize_with_checks([LDA(2), DirectLDA(2), TwoViews(1), MutualInfoSelector(k=2), ScaledPCA(2)])
+@parametrize_with_checks(
+    [LDA(2), DirectLDA(2), TwoViews(1), MutualInfoSelector(k=2), ScaledPCA(2), EnergySelector(2)]
+)
 def test_they_are_sklearn_estimators(estimator, check):
     check(estimator)
 
 
 @pytest.mark.parametrize(
-    "estimator", [MutualInfoSelector("mim"), MutualInfoSelector(k=0), MutualInfoSelector(bins=257), LDA(1.5)]
+    "estimator",
+    [
+        MutualInfoSelector("mim"),
+        MutualInfoSelector(k=0),
+        MutualInfoSelector(bins=257),
+        LDA(1.5),
+        LDA(shrinkage="auto"),
+        DirectLDA(shrinkage=2),
+        CCA(split=12),
+        CCA(0),
+        ScaledPCA(0.9),
+        EnergySelector(basis=""),
+        EnergySelector(basis="dct"),
+    ],
 )
 def test_bad_settings_are_refused(estimator):
     with pytest.raises(ChavfError, match="must be"):
@@ -179,3 +196,28 @@ def test_float32_products_give_the_lda_of_float64(kind):
     }[kind]
     quick, careful = (LDA(4).fit(t, y).transform(table.astype(float)) for t in (table, table.astype(float)))
     np.testing.assert_allclose(np.abs(quick), np.abs(careful), atol=1e-3)
+
+
+@pytest.mark.parametrize("step", [CCA(2), ScaledPCA(3), EnergySelector(4)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_unsupervised_steps_need_no_labels(step, dtype):
+    X, y = related_columns(11, samples=9000)
+    X = X.astype(dtype)
+    assert not get_tags(step).target_tags.required
+    expected = clone(step).fit_transform(X)
+    np.testing.assert_allclose(clone(step).fit(X, y).transform(X), expected, atol=1e-5)
+    np.testing.assert_array_equal(clone(step).fit(Rows.of(X)).transform(X), expected)
+    for target in X[:, 0], X[:, :2]:
+        pipeline = make_pipeline(clone(step), LinearRegression()).fit(X, target)
+        np.testing.assert_array_equal(pipeline[0].transform(X), expected)
+    assert make_pipeline(clone(step)).set_output(transform="pandas").fit_transform(X).shape == expected.shape
+
+
+@pytest.mark.parametrize("step", [LDA(3), DirectLDA(3), MutualInfoSelector(k=5)])
+def test_supervised_steps_need_a_label_for_each_row(step):
+    X, y = related_columns(12)
+    assert get_tags(step).target_tags.required
+    for table in X, Rows.of(X):
+        for labels, message in (None, "requires y"), (y[1:], "399 for 400"), (np.r_[y, 0], "401 for 400"):
+            with pytest.raises(ChavfError, match=message):
+                step.fit(table, labels)

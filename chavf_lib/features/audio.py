@@ -10,11 +10,30 @@ from chavf_lib.checks import finite_array, one_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.features.dynamics import mean_normalise, with_deltas
 
-_LOWEST = 1 / 256  # of the sample rate; below it pink noise is flat, or most of it would be inaudible
+# Pink noise is flat below this share of the sample rate, or most of its power would be inaudible.
+_PINK_CUTOFF = 1 / 256
 
 
 def mfcc(sound: ArrayLike, sample_rate: int = 16_000) -> np.ndarray:
-    """(T, 13) float32 MFCCs, c0 first, of mono sound in [-1, 1]: 25 ms windows, 100 a second."""
+    """Compute 13 mel-frequency cepstral coefficients for each 10 ms of sound (Sui et al. 4.4, lesson 09).
+
+    Parameters
+    ----------
+    sound : array_like, shape (samples,)
+        Mono sound from -1 to 1. It must fill one window of 25 ms.
+    sample_rate : int
+        Samples a second.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 13)
+        100 frames a second, with c0 first.
+
+    Examples
+    --------
+    >>> mfcc(np.zeros(1600)).shape
+    (10, 13)
+    """
     samples = finite_array("sound", sound, ("samples",))
     if len(samples) < 0.025 * sample_rate:
         raise ChavfError("sound must last at least 25 ms")
@@ -32,15 +51,42 @@ def mfcc(sound: ArrayLike, sample_rate: int = 16_000) -> np.ndarray:
 
 
 def dynamic_mfcc(cepstra: ArrayLike) -> np.ndarray:
-    """(T, 39): MFCCs with their deltas and delta-deltas, less their means."""
+    """Append deltas and delta-deltas to MFCCs, and subtract the utterance's mean (Sui et al. 4.4).
+
+    Parameters
+    ----------
+    cepstra : array_like, shape (T, 13)
+        The output of `mfcc`.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 39)
+
+    Examples
+    --------
+    >>> dynamic_mfcc(np.ones((10, 13))).shape
+    (10, 39)
+    """
     return mean_normalise(with_deltas(cepstra))
 
 
 def add_noise(sound: ArrayLike, snr: float, seed: int | None = None, *, colour: str = "white") -> np.ndarray:
-    """The sound with noise `snr` decibels under its mean power, silences included (Sui et al. 4.4).
+    """Add Gaussian noise to sound at a given signal-to-noise ratio (Sui et al. 4.4, lesson 09).
 
-    By default the sound itself is the seed, so that each utterance always gets its own noise.
-    Noise of the `colour` "pink" has the same power in each octave from about 60 Hz up, like a fan's.
+    Parameters
+    ----------
+    sound : array_like, shape (samples,)
+        Mono sound from -1 to 1.
+    snr : float
+        Decibels by which the sound's mean power, silences included, exceeds that of the noise.
+    seed : int, optional
+        By default the sound itself is the seed, so that each utterance always gets its own noise.
+    colour : {"white", "pink"}
+        Pink noise has the same power in each octave, from about 60 Hz up in sound at 16 kHz.
+
+    Returns
+    -------
+    ndarray of float32, shape (samples,)
 
     Examples
     --------
@@ -53,6 +99,6 @@ def add_noise(sound: ArrayLike, snr: float, seed: int | None = None, *, colour: 
     rng = np.random.default_rng(zlib.crc32(samples.tobytes()) if seed is None else seed)
     noise = rng.standard_normal(len(samples))
     if one_of("colour", colour, ("white", "pink")) == "pink":
-        gain = np.maximum(np.fft.rfftfreq(len(noise)), _LOWEST) ** -0.5
+        gain = np.maximum(np.fft.rfftfreq(len(noise)), _PINK_CUTOFF) ** -0.5
         noise = np.fft.irfft(np.fft.rfft(noise) * gain / np.sqrt(np.mean(gain**2)), len(noise))
     return (samples + level * noise).astype(np.float32)

@@ -6,14 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chavf_lib.checks import video_array, whole_number
-from chavf_lib.features.cosine_kernel import LANES, folded_dct
+from chavf_lib.features.cosine_kernel import VECTOR_WIDTH, folded_dct
 from chavf_lib.features.dynamics import mean_normalise, with_deltas
 
 
 def dct(video: ArrayLike, count: int = 32) -> np.ndarray:
-    """The first `count` coefficients of each frame's orthonormal DCT-II, in the order of `zigzag`.
+    """Compute the lowest coefficients of each frame's orthonormal DCT-II (Sui et al. Eq. 1, lesson 02).
 
-    Takes (T, H, W) gray levels or depths, and returns (T, count) float32.
+    Parameters
+    ----------
+    video : array_like, shape (T, H, W)
+        Gray levels or depths.
+    count : int
+        The number of coefficients, which are taken in the order of `zigzag`.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, count)
 
     Examples
     --------
@@ -23,24 +32,54 @@ def dct(video: ArrayLike, count: int = 32) -> np.ndarray:
     frames = video_array(video)
     _, height, width = frames.shape
     count = whole_number("count", count, most=height * ((width + 1) // 2))
-    if pad := max(0, LANES + 1 - width) // 2:
+    if pad := max(0, VECTOR_WIDTH + 1 - width) // 2:
         frames = np.pad(frames, [(0, 0), (0, 0), (pad, pad)])
-    return folded_dct(frames, *_plan(height, width, count, pad))
+    return folded_dct(frames, *_cosine_tables(height, width, count, pad))
 
 
 def dynamic_dct(video: ArrayLike, count: int = 32, reach: int = 1, normalise: bool = True) -> np.ndarray:
-    """The paper's DCT feature, (T, 3 * count): `dct` with deltas and delta-deltas, less their means.
+    """Compute `dct` with its deltas and delta-deltas: the DCT feature of Sui et al. 3.1 (lesson 02).
 
-    Deltas reach one frame each way, which at video rates is nearest to the 20 ms usual for audio.
+    Parameters
+    ----------
+    video : array_like, shape (T, H, W)
+        Gray levels or depths.
+    count : int
+        The number of coefficients.
+    reach : int
+        Frames on each side for a delta. At video rates, 1 is nearest to the 20 ms usual for audio.
+    normalise : bool
+        Whether to subtract the utterance's mean.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 3 * count)
+
+    Examples
+    --------
+    >>> dynamic_dct(np.ones((3, 50, 50))).shape
+    (3, 96)
     """
     features = with_deltas(dct(video, count), reach)
     return mean_normalise(features) if normalise else features
 
 
 def zigzag(height: int, width: int, count: int) -> np.ndarray:
-    """(count, 2) vertical and horizontal frequencies: JPEG's zig-zag scan, without the odd columns.
+    """List DCT frequencies in JPEG's zig-zag order, without the odd columns (Sui et al. 3.1, lesson 02).
 
     A mouth is nearly symmetric, and a symmetric image has nothing in the odd columns.
+
+    Parameters
+    ----------
+    height, width : int
+        The size of a frame in pixels.
+    count : int
+        The most frequencies to list.
+
+    Returns
+    -------
+    ndarray of int, shape (count, 2)
+        The vertical and the horizontal frequency of each coefficient.
 
     Examples
     --------
@@ -52,15 +91,18 @@ def zigzag(height: int, width: int, count: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=32)
-def _plan(height: int, width: int, count: int, pad: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Top halves of the vertical cosines; the left half of each coefficient's horizontal one; its row."""
+def _cosine_tables(
+    height: int, width: int, count: int, pad: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the arguments `down`, `across` and `row_of` of `folded_dct`."""
     u, v = zigzag(height, width, count).T
     across = _half_cosines(width, v)
-    across = np.pad(across, [(0, 0), (pad, -(pad + across.shape[1]) % LANES)])
+    across = np.pad(across, [(0, 0), (pad, -(pad + across.shape[1]) % VECTOR_WIDTH)])
     return _half_cosines(height, np.arange(u.max() + 1)), across, u.copy()
 
 
 def _half_cosines(size: int, frequencies: np.ndarray) -> np.ndarray:
+    """Return the first half of the orthonormal DCT-II basis vector of each frequency."""
     u, middles = frequencies[:, None], np.arange((size + 1) // 2) + 0.5
     share = np.where(middles == size / 2, 0.5, 1)  # folding counts the middle pixel of an odd size twice
     return (share * np.sqrt((2 - (u == 0)) / size) * np.cos(np.pi * middles * u / size)).astype(np.float32)

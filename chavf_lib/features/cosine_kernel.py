@@ -1,27 +1,29 @@
-"""The inner loops of the DCT. Half a row of a mouth crop is handled as one vector."""
+"""The inner loops of the DCT. Half a row of a mouth crop is handled as one SIMD vector."""
 
 import numpy as np
 from numba import njit
 
 from chavf_lib.simd import filled, load, reverse, store, total
 
-LANES = 32
+VECTOR_WIDTH = 32  # float32 elements in a SIMD vector
 
 
 @njit(cache=True, nogil=True)
 def folded_dct(video: np.ndarray, down: np.ndarray, across: np.ndarray, row_of: np.ndarray) -> np.ndarray:
-    """Each cosine is even or odd about the middle, so a frame folded in four has all that is needed.
+    """Compute DCT coefficients from frames folded in four, as each cosine is even or odd about the middle.
 
-    Frames must be at least `LANES` wide, and `across` a multiple of that.
+    `down` holds the top half of each vertical cosine, `across` the left half of each coefficient's horizontal
+    cosine, and `row_of` each coefficient's row of `down`. Frames must be at least `VECTOR_WIDTH` wide, and
+    `across` a multiple of that.
     """
     frames, height, width = video.shape
-    half, zeros = down.shape[1], filled(np.float32(0), LANES)
-    folded = np.empty((2, half, LANES), np.float32)  # top plus bottom, and top minus bottom
-    rows = np.empty((len(down), LANES), np.float32)
+    half, zeros = down.shape[1], filled(np.float32(0), VECTOR_WIDTH)
+    folded = np.empty((2, half, VECTOR_WIDTH), np.float32)  # top plus bottom, and top minus bottom
+    rows = np.empty((len(down), VECTOR_WIDTH), np.float32)
     out = np.zeros((frames, len(row_of)), np.float32)
     for t in range(frames):
-        for x in range(0, across.shape[1], LANES):
-            mirror = width - LANES - x
+        for x in range(0, across.shape[1], VECTOR_WIDTH):
+            mirror = width - VECTOR_WIDTH - x
             for y in range(half):
                 z = height - 1 - y
                 top = load(video, (t, y, x), zeros) + reverse(load(video, (t, y, mirror), zeros))

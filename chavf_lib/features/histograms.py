@@ -16,47 +16,89 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.features.dynamics import mean_normalise
 from chavf_lib.features.lbp import lbp_top
 
-BLUR = 0.7  # pixels, before any slope is taken
-FAINT = 0.1  # of the clip's mean slope; the direction of a fainter one counts less
+BLUR = 0.7  # standard deviation in pixels of the blur before gradients are taken
+FAINT = 0.1  # A gradient under this share of the clip's mean magnitude counts less in `motion_histograms`.
 _CHUNK = 4  # frames whose votes fit in the processor's cache
 
 
 def pattern_histograms(video: ArrayLike) -> np.ndarray:
-    """(T, 1770) from `lbp_top`, with the neighbours in time one frame away."""
-    return _centred_roots(lbp_top(video, time_radius=1))
+    """Compute the square roots of `lbp_top` with a time radius of 1, less the clip's mean (lesson 11).
+
+    Parameters
+    ----------
+    video : array_like, shape (T, H, W)
+        Gray levels or depths.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 1770)
+
+    Examples
+    --------
+    >>> pattern_histograms(np.zeros((4, 50, 50), np.uint8)).shape
+    (4, 1770)
+    """
+    return _normalised_sqrt(lbp_top(video, time_radius=1))
 
 
 def edge_histograms(video: ArrayLike) -> np.ndarray:
-    """(T, 280) histograms of oriented gradients: 8 directions in 7 x 5 cells. Steep edges count most.
+    """Compute histograms of oriented gradients (HOG), in which strong edges count most (lesson 11).
+
+    Parameters
+    ----------
+    video : array_like, shape (T, H, W)
+        Gray levels or depths.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 280)
+        Square roots, less the clip's mean, for 8 directions in 7 x 5 cells.
 
     Examples
     --------
     >>> edge_histograms(np.zeros((4, 50, 50))).shape
     (4, 280)
     """
-    slopes = _slopes(video)[:, :2]
-    steepness = np.linalg.norm(slopes, axis=1, keepdims=True)
-    votes = _votes(slopes / np.maximum(steepness, 1e-6) ** 0.75, (7, 5))  # a vote is a fourth power
-    return _centred_roots(votes / (votes.mean() or 1))
+    gradients = _gradients(video)[:, :2]
+    magnitude = np.linalg.norm(gradients, axis=1, keepdims=True)
+    # A vote is a fourth power, so this scaling makes it proportional to the gradient's magnitude.
+    votes = _orientation_histograms(gradients / np.maximum(magnitude, 1e-6) ** 0.75, (7, 5))
+    return _normalised_sqrt(votes / (votes.mean() or 1))
 
 
 def motion_histograms(video: ArrayLike) -> np.ndarray:
-    """(T, 624) histograms of gradients in space and time: 26 directions in 6 x 4 cells.
+    """Compute histograms of the directions of gradients in space and time (lesson 11).
 
-    An edge that moves is a tilted sheet in the stack of frames, and the tilt is its speed.
+    A moving edge is a tilted surface in the stack of frames, and the tilt is its speed.
     Contrast hardly counts.
+
+    Parameters
+    ----------
+    video : array_like, shape (T, H, W)
+        Gray levels or depths.
+
+    Returns
+    -------
+    ndarray of float32, shape (T, 624)
+        Square roots, less the clip's mean, for 26 directions in 6 x 4 cells.
+
+    Examples
+    --------
+    >>> motion_histograms(np.zeros((4, 50, 50))).shape
+    (4, 624)
     """
-    slopes = _slopes(video)
-    steepness = np.linalg.norm(slopes, axis=1, keepdims=True)
-    return _centred_roots(_votes(slopes / (steepness + FAINT * steepness.mean() + 1e-6), (6, 4)))
+    gradients = _gradients(video)
+    magnitude = np.linalg.norm(gradients, axis=1, keepdims=True)
+    directions = gradients / (magnitude + FAINT * magnitude.mean() + 1e-6)
+    return _normalised_sqrt(_orientation_histograms(directions, (6, 4)))
 
 
-def _centred_roots(histograms: np.ndarray) -> np.ndarray:
+def _normalised_sqrt(histograms: np.ndarray) -> np.ndarray:
     return mean_normalise(np.sqrt(histograms, dtype=np.float32))
 
 
-def _slopes(video: ArrayLike) -> np.ndarray:
-    """(T, 3, H, W) across, down and in time."""
+def _gradients(video: ArrayLike) -> np.ndarray:
+    """Return the (T, 3, H, W) gradients of the blurred frames along x, y and time."""
     frames = video_array(video)
     if min(frames.shape[1:]) < 2:
         raise ChavfError(f"frames need two pixels each way to have a slope, not {frames.shape[1:]}")
@@ -66,12 +108,15 @@ def _slopes(video: ArrayLike) -> np.ndarray:
     return np.stack([*np.gradient(smooth, axis=(2, 1)), in_time], axis=1)
 
 
-def _votes(vectors: np.ndarray, cells: tuple[int, int]) -> np.ndarray:
-    """Each pixel votes for the directions to its neighbours, by the fourth power of its part along them."""
+def _orientation_histograms(vectors: np.ndarray, cells: tuple[int, int]) -> np.ndarray:
+    """Sum in each cell the fourth power of each vector's positive component along each direction.
+
+    The directions are those from a pixel to its 8 neighbours in space, or its 26 in space and time.
+    """
     frames, axes, height, width = vectors.shape
     directions = np.array([step for step in product((-1, 0, 1), repeat=axes) if any(step)], np.float32)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    down, across, pooled = _cells(height, cells[0]), _cells(width, cells[1]).T, []
+    down, across, pooled = _cell_weights(height, cells[0]), _cell_weights(width, cells[1]).T, []
     for first in range(0, frames, _CHUNK):
         votes = directions @ vectors[first : first + _CHUNK].reshape(-1, axes, height * width)
         np.maximum(votes, 0, out=votes)
@@ -86,8 +131,8 @@ def _blur(size: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=32)
-def _cells(size: int, count: int) -> np.ndarray:
-    """(count, size) bell-shaped weights, which overlap so that a small shift changes little."""
+def _cell_weights(size: int, count: int) -> np.ndarray:
+    """Return (count, size) bell-shaped weights of the cells, which overlap so that a shift changes little."""
     distance = (np.arange(size) + 0.5) * count / size - 0.5 - np.arange(count)[:, None]
     weights = np.exp(-2 * distance**2) + 1e-12  # tinier float32 numbers would be slow
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Which word sequences may be said, and the network of HMM states that says them."""
+"""Finite-state grammars, and their expansion into decoding graphs of HMM states."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,12 +13,21 @@ from chavf_lib.hmm.kernels import Network
 from chavf_lib.hmm.model import PAUSE, SILENCE, HmmSet, Units
 
 Link = tuple[int, int, str]
-Chain = tuple[int, int, str, tuple[int, ...]]  # a link and its states; unit "" goes on with the unit before
+Chain = tuple[int, int, str, tuple[int, ...]]  # a link and its states; the unit "" continues the one before
 
 
 @dataclass(frozen=True)
 class Grammar:
-    """Links (from junction, to junction, word). A sentence is a path from junction 0 to junction `end`.
+    """A finite-state grammar: the word sequences that a decoder may choose from (lesson 03).
+
+    Its states are called junctions, to tell them from HMM states. A sentence is a path from junction 0.
+
+    Parameters
+    ----------
+    links : tuple of (int, int, str)
+        The arcs, each with the junction it leaves, the junction it enters, and its word.
+    end : int
+        The junction at which a sentence ends.
 
     Examples
     --------
@@ -35,16 +44,17 @@ class Grammar:
 
     @classmethod
     def loop(cls, words: Iterable[str]) -> Self:
-        """Any number of the words, in any order."""
+        """Make a word loop, which allows any number of `words` in any order."""
         return cls(tuple((0, 0, word) for word in sorted(set(words))), 0)
 
     @classmethod
     def slots(cls, choices: Sequence[Iterable[str]]) -> Self:
-        """One word from each set, in turn."""
+        """Make a grammar whose sentences take one word from each set of `choices` in turn."""
         return cls(tuple((i, i + 1, word) for i, words in enumerate(choices) for word in words), len(choices))
 
     @property
     def words(self) -> set[str]:
+        """The vocabulary of the grammar."""
         return {word for _, _, word in self.links}
 
     @property
@@ -62,7 +72,7 @@ class Graph(NamedTuple):
     """A grammar expanded into HMM states."""
 
     network: Network
-    units: list[str]  # of each link
+    units: list[str]  # the unit of each link
     states: np.ndarray  # the state behind each column of the network's scores
 
 
@@ -76,24 +86,25 @@ def expand(hmms: HmmSet, grammar: Grammar, penalty: float = 0.0) -> Graph:
 
 
 def connect(hmms: HmmSet, chains: Sequence[Chain], end: int, penalty: float) -> Graph:
-    """The graph whose paths follow the chains from junction 0 to junction `end`."""
-    return _timed(_shape(chains, end, penalty), hmms)
+    """Build the graph whose paths follow the chains from junction 0 to junction `end`."""
+    return _with_transitions(_topology(chains, end, penalty), hmms)
 
 
 def expand_transcript(hmms: HmmSet, words: Sequence[str]) -> Graph:
-    """The graph that says exactly these words."""
+    """Build the graph of exactly these words, with optional silences, for forced alignment and training."""
     if unknown := sorted(set(words) - hmms.units.keys()):
         raise ChavfError(f"there is no HMM for {', '.join(map(repr, unknown))}")
     units = tuple((unit, tuple(hmms.units[unit])) for unit in (*words, SILENCE, PAUSE) if unit in hmms.units)
-    return _timed(_transcript_shape(tuple(words), units), hmms)
+    return _with_transitions(_transcript_topology(tuple(words), units), hmms)
 
 
-@lru_cache(maxsize=4096)  # every pass of training asks for the same ones
-def _transcript_shape(words: tuple[str, ...], units: tuple[tuple[str, tuple[int, ...]], ...]) -> Graph:
-    return _shape(_chains(dict(units), Grammar.slots([[word] for word in words])), len(words), 0.0)
+@lru_cache(maxsize=4096)  # Every pass of training asks for the same transcripts.
+def _transcript_topology(words: tuple[str, ...], units: tuple[tuple[str, tuple[int, ...]], ...]) -> Graph:
+    return _topology(_chains(dict(units), Grammar.slots([[word] for word in words])), len(words), 0.0)
 
 
 def _chains(units: Units, grammar: Grammar) -> list[Chain]:
+    """List the links of a grammar with their HMM states, and add those of silence and the short pause."""
     links = [link for link in grammar.links if link[2] in units]
     if not links:
         raise ChavfError("no word of the grammar has an HMM")
@@ -102,8 +113,8 @@ def _chains(units: Units, grammar: Grammar) -> list[Chain]:
     return [(*link, units[link[2]]) for link in links + fillers if link[2] in units]
 
 
-def _shape(chains: Sequence[Chain], end: int, penalty: float) -> Graph:
-    """A graph without its transition probabilities."""
+def _topology(chains: Sequence[Chain], end: int, penalty: float) -> Graph:
+    """Build a graph that has no transition probabilities yet."""
     sources, targets, units, members = zip(*chains, strict=True)
     states, column = np.unique([state for chain in members for state in chain], return_inverse=True)
     network = Network(
@@ -119,6 +130,7 @@ def _shape(chains: Sequence[Chain], end: int, penalty: float) -> Graph:
     return Graph(network, list(units), states)
 
 
-def _timed(shape: Graph, hmms: HmmSet) -> Graph:
-    stay = hmms.stay[shape.states[shape.network.column]]
-    return shape._replace(network=shape.network._replace(log_stay=np.log(stay), log_leave=np.log1p(-stay)))
+def _with_transitions(topology: Graph, hmms: HmmSet) -> Graph:
+    stay = hmms.stay[topology.states[topology.network.column]]
+    network = topology.network._replace(log_stay=np.log(stay), log_leave=np.log1p(-stay))
+    return topology._replace(network=network)

@@ -1,6 +1,6 @@
 """The inner loops of the HMM engine. They call each other, so numba's cache needs them in one file.
 
-One forward sweep serves both Baum-Welch and Viterbi. It works on logarithms and prunes nothing, and it
+One forward pass serves both Baum-Welch and Viterbi. It works on logarithms and prunes nothing, and it
 records for each node and frame the share of the probability that came from staying. Going backward is
 then only a matter of passing probability along those shares, which needs no exponential and cannot
 underflow.
@@ -14,12 +14,16 @@ from numba.extending import register_jitable
 
 IMPOSSIBLE = -1e30  # a finite log 0, so that differences are never NaN
 _NEGLIGIBLE = 1e-7  # posterior under which a frame adds nothing to a Gaussian's sums
-_AHEAD = 16  # frames
+_LOOKAHEAD = 16  # frames that the beam search scores at once in a state
 _F = np.float32
 
 
 class Network(NamedTuple):
-    """Links between junctions, each a left-to-right chain of nodes. Paths run from junction 0 to `end`."""
+    """A decoding graph as arrays. Paths run from junction 0 to junction `end`.
+
+    A junction is a non-emitting state. A link joins two junctions by a left-to-right chain of nodes, and a
+    node is one use of an HMM state.
+    """
 
     first: np.ndarray  # (links + 1,) each link's first node
     source: np.ndarray  # (links,) junction
@@ -33,7 +37,7 @@ class Network(NamedTuple):
 
 @register_jitable(fastmath={"contract"})
 def _exp(x: np.float32) -> np.float32:
-    """exp(x) for x <= 0, to float32 precision. Unlike the C library's, it lets a loop be vectorised."""
+    """Return exp(x) for x <= 0, to float32 precision, in a form that lets a loop be vectorised."""
     twos = max(x, _F(-60)) * _F(1.4426950408889634)
     whole = np.floor(twos + _F(0.5))
     r = (twos - whole) * _F(0.6931471805599453)
@@ -44,7 +48,7 @@ def _exp(x: np.float32) -> np.float32:
 
 @register_jitable(fastmath={"contract"}, error_model="numpy")
 def _log(x: np.float32) -> np.float32:
-    """log(x) for x >= 1, likewise."""
+    """Return log(x) for x >= 1, to float32 precision, in a form that lets a loop be vectorised."""
     bits = _F(x).view(np.int32)
     twos = np.int32(bits - 0x3F3504F3) >> 23  # leaves a factor between sqrt(1/2) and sqrt(2)
     factor = np.int32(bits - (twos << 23)).view(np.float32)
@@ -55,6 +59,7 @@ def _log(x: np.float32) -> np.float32:
 
 @register_jitable
 def _junctions(source: np.ndarray, target: np.ndarray, last: int) -> int:
+    """Count the junctions of a network."""
     for link in range(len(source)):  # an array's `max` takes half a second to compile
         last = max(last, source[link], target[link])
     return last + 1
@@ -62,7 +67,7 @@ def _junctions(source: np.ndarray, target: np.ndarray, last: int) -> int:
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 def mix(gaussians: np.ndarray, layers: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Log-sum-exp of each state's Gaussians.
+    """Return each state's mixture log-likelihood at each frame, as the log-sum-exp of its Gaussians.
 
     A row of `gaussians` holds the first Gaussian of `layers[0]` states, then the second of the first
     `layers[1]` of them, and so on. State u is written to column `columns[u]`.
@@ -93,10 +98,11 @@ def mix(gaussians: np.ndarray, layers: np.ndarray, columns: np.ndarray) -> np.nd
 
 @njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 def forward(net: Network, scores: np.ndarray, best_only: bool) -> tuple[float, np.ndarray, np.ndarray]:
-    """The log-likelihood of all paths, or of the best; and how each node and junction was reached.
+    """Run the forward algorithm, or with `best_only` Viterbi's. Return the log-likelihood and two arrays.
 
     `stayed[t, n]` is the share of node n's probability at frame t that was in n a frame before.
     `arrived[t, l]` is the share of its target junction's probability after frame t that link l brings.
+    With `best_only` they are 0 or 1, and serve as back-pointers.
     """
     frames, nodes, links = len(scores), len(net.column), len(net.source)
     stayed, arrived = np.empty((frames, nodes), np.float32), np.empty((frames, links), np.float32)
@@ -153,18 +159,18 @@ def scores_in_beam(
     sizes: np.ndarray,
     beam: float,
 ) -> np.ndarray:
-    """(frames, columns) scores, left impossible where a pruned Viterbi search does not ask for them.
+    """Return the (frames, columns) emission scores that a beam search needs, and `IMPOSSIBLE` for the rest.
 
-    A state that is asked for is scored some frames ahead as well, by one small matrix product.
+    A state that is needed is scored some frames ahead as well, by one small matrix product.
     """
     frames, nodes, links = len(powers), len(net.column), len(net.source)
     scores, known = np.full((frames, len(states)), _F(IMPOSSIBLE)), np.zeros(len(states), np.int64)
     alpha, entering = np.full(nodes, IMPOSSIBLE), np.full(nodes + 1, IMPOSSIBLE)
     reached, least = np.full(_junctions(net.source, net.target, net.end), IMPOSSIBLE), -beam
     room, peak, total = (
-        np.empty(coefficients.shape[1] * _AHEAD, _F),
-        np.empty(_AHEAD, _F),
-        np.empty(_AHEAD, _F),
+        np.empty(coefficients.shape[1] * _LOOKAHEAD, _F),
+        np.empty(_LOOKAHEAD, _F),
+        np.empty(_LOOKAHEAD, _F),
     )
     reached[0] = 0.0
     for t in range(frames):
@@ -176,7 +182,7 @@ def scores_in_beam(
             alpha[n] = IMPOSSIBLE
             if before >= least:
                 if known[u] <= t:
-                    size, ahead = sizes[states[u]], min(_AHEAD, frames - t)
+                    size, ahead = sizes[states[u]], min(_LOOKAHEAD, frames - t)
                     gaussians = room[: size * ahead].reshape(size, ahead)
                     np.dot(coefficients[states[u], :size], powers[t : t + ahead].T, gaussians)
                     _mix_rows(gaussians, peak, total)
@@ -211,7 +217,7 @@ def _mix_rows(gaussians: np.ndarray, peak: np.ndarray, total: np.ndarray) -> Non
 
 @njit(cache=True, nogil=True)
 def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """After a `best_only` sweep: the node at each frame, and the link entered there or -1."""
+    """Follow Viterbi's back-pointers. Return the node at each frame, and the link entered there or -1."""
     path, entered = np.empty(len(stayed), np.int64), np.empty(len(stayed), np.int64)
     junction, link, node = net.end, 0, -1
     for t in range(len(stayed) - 1, -1, -1):
@@ -230,7 +236,7 @@ def trace_back(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[n
 
 @njit(cache=True, nogil=True)
 def backward(net: Network, stayed: np.ndarray, arrived: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """After a full sweep: each node's posterior at each frame, and its expected number of visits."""
+    """Run the backward pass. Return each node's posterior at each frame, and its expected visits."""
     frames, nodes = stayed.shape
     posterior, visits = np.empty((frames, nodes), np.float32), np.full(nodes, 0.0)
     kept, moved = np.full(nodes, 0.0), np.full(nodes + 1, 0.0)
@@ -265,7 +271,7 @@ def accumulate(
     powers: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Add each frame's `powers` to `sums[state, m]`, weighted by the posterior of that Gaussian.
+    """Collect Baum-Welch statistics: add each frame's `powers` to `sums[state, m]`, times its posterior.
 
     `places[u, m]` is where Gaussian m of column u stands in a row of `gaussians`, or -1.
     """
@@ -284,7 +290,7 @@ def accumulate(
 
 @njit(cache=True, nogil=True)
 def state_moments(features: np.ndarray, states: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """(2, states, D) the mean and the variance of each state's frames, of which it has `sizes`."""
+    """Return the (2, states, D) means and variances of the states, whose numbers of frames are `sizes`."""
     moments = np.zeros((2, len(sizes), features.shape[1]))
     for t in range(len(states)):
         mean, share = moments[0, states[t]], 1 / sizes[states[t]]

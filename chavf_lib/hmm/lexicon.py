@@ -11,7 +11,12 @@ PHONE_STATES = 3
 
 @dataclass(frozen=True)
 class Lexicon:
-    """The phones of each word. No word may be spelt like a phone, so write words in lower case.
+    """A pronunciation dictionary, which builds words from phone HMMs (Ahmad et al. 4.1, lesson 10).
+
+    Parameters
+    ----------
+    entries : mapping of str to tuple of str
+        The phones of each word. No word may be spelt like a phone, so write words in lower case.
 
     Examples
     --------
@@ -30,13 +35,14 @@ class Lexicon:
             raise ChavfError("each word of a lexicon needs phones, and a name that no phone has")
 
     def spell(self, words: Iterable[str]) -> tuple[str, ...]:
+        """Return the phones of `words`, in order."""
         try:
             return tuple(phone for word in words for phone in self.entries[word])
         except KeyError as error:
             raise ChavfError(f"the lexicon does not have {error}") from None
 
     def units(self, words: Iterable[str]) -> dict[str, tuple[int, ...]]:
-        """The monophones of some words, and the words too, which are made of the same states."""
+        """Number the states of silence and of the monophones of `words`, and list each word's states too."""
         vocabulary = sorted(set(words))
         units = word_units(dict.fromkeys(self.spell(vocabulary), PHONE_STATES))
         return units | {w: tuple(s for phone in self.entries[w] for s in units[phone]) for w in vocabulary}

@@ -13,16 +13,26 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import kernels
 
 SILENCE, PAUSE = "<sil>", "<sp>"
-_BLOCK = 2**21  # Gaussians times frames that are scored at once
+_BLOCK = 2**21  # the number of Gaussians times the number of frames that are scored at once
 
 Units = Mapping[str, tuple[int, ...]]
 
 
 def word_units(sizes: Mapping[str, int]) -> dict[str, tuple[int, ...]]:
-    """Number the states of words with the given sizes, after 5 of silence.
+    """Number the states of whole-word HMMs, after the 5 states of silence (Sui et al. 4.1.1, lesson 03).
 
     The short pause shares the middle 3 states of silence, since many corpora have too few pauses to
     train their own.
+
+    Parameters
+    ----------
+    sizes : mapping of str to int
+        The number of states of each word.
+
+    Returns
+    -------
+    dict of str to tuple of int
+        The states of each unit, as `HmmSet` and `from_labels` take them.
 
     Examples
     --------
@@ -38,7 +48,7 @@ def word_units(sizes: Mapping[str, int]) -> dict[str, tuple[int, ...]]:
 
 
 class Emissions(NamedTuple):
-    """State log-likelihoods, with the working that training needs again."""
+    """The log-likelihoods of some states, with the intermediate results that Baum-Welch needs."""
 
     scores: np.ndarray  # (T, states)
     gaussians: np.ndarray  # (T, Gaussians) log of weight times density
@@ -48,14 +58,24 @@ class Emissions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HmmSet:
-    """S states with up to M Gaussians in D dimensions, and the units (words, silence) that chain them.
+    """Left-to-right HMMs that share S states, each a mixture of up to M diagonal Gaussians (lesson 03).
 
-    Attributes
+    Parameters
     ----------
-    units : the states of each unit, in order; units may share states
-    stay : (S,) probability of staying for another frame; otherwise the path moves on by one state
-    weights : (S, M); a state with fewer Gaussians has zeros at the end
-    means, variances : (S, M, D)
+    units : mapping of str to tuple of int
+        The states of each word, phone or silence, in order. Units may share states.
+    stay : ndarray, shape (S,)
+        The self-loop probability of each state. Otherwise the path moves on by one state.
+    weights : ndarray, shape (S, M)
+        The mixture weights. A state with fewer than M Gaussians has zeros at the end.
+    means, variances : ndarray, shape (S, M, D)
+
+    Examples
+    --------
+    >>> ones = np.ones((1, 1, 1))
+    >>> hmms = HmmSet({"ah": (0,)}, np.array([0.9]), ones[0], means=0 * ones, variances=ones)
+    >>> round(hmms.scores(np.zeros((1, 1))).item(), 3)
+    -0.919
     """
 
     units: Units
@@ -79,11 +99,11 @@ class HmmSet:
 
     @cached_property
     def centre(self) -> np.ndarray:
-        """Taken from the features first, so that float32 sums of squares do not cancel."""
+        """A (D,) vector subtracted from the features first, to keep float32 sums of squares accurate."""
         return self.means[:, 0].mean(axis=0).astype(np.float32)
 
     def scores(self, features: np.ndarray, states: np.ndarray | None = None) -> np.ndarray:
-        """(T, states) float32 log-likelihood of each frame of (T, D) features; by default in every state."""
+        """Return the (T, states) float32 log-likelihoods of (T, D) features in `states`, by default all."""
         powers = self._powers(features)
         coefficients, layers, columns, _ = self._layout(
             np.arange(len(self.stay)) if states is None else states
@@ -94,7 +114,7 @@ class HmmSet:
     def scores_in_beam(
         self, features: np.ndarray, states: np.ndarray, network: kernels.Network, beam: float
     ) -> np.ndarray:
-        """`scores`, but only where a path through the network is within `beam` nats of the best so far."""
+        """Compute `scores` only where a path in the network is within `beam` nats of the best so far."""
         sizes = np.count_nonzero(self.weights, axis=1)
         return kernels.scores_in_beam(
             network, self._powers(features), self._coefficients, states, sizes, beam
@@ -107,6 +127,7 @@ class HmmSet:
         return Emissions(kernels.mix(gaussians, layers, columns), gaussians, places, powers)
 
     def _powers(self, features: np.ndarray) -> np.ndarray:
+        """Return 1, z and z squared for each frame, where z is the features less `centre`."""
         features = finite_array("features", features, ("frames", "values"))
         size = len(self.centre)
         if features.shape[1] != size:
@@ -115,19 +136,19 @@ class HmmSet:
         return np.hstack([np.ones((len(z), 1), np.float32), z, z * z])
 
     def _layout(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Their coefficients in the order that `kernels.mix` takes, its other arguments, and `places`."""
+        """Arrange the states' Gaussians for `kernels.mix`, as coefficients, layers, columns and places."""
         last = vars(self).get("_last")  # utterances in a row often need the same states
         if last and np.array_equal(last[0], states):
             return last[1]
         used = self.weights[states] > 0
-        fullest_first = np.argsort(-used.sum(axis=1), kind="stable")
-        layer, rank = np.nonzero(used[fullest_first].T)
+        largest_first = np.argsort(-used.sum(axis=1), kind="stable")
+        layer, rank = np.nonzero(used[largest_first].T)
         places = np.full(used.shape, -1)
-        places[fullest_first[rank], layer] = np.arange(len(layer))
+        places[largest_first[rank], layer] = np.arange(len(layer))
         layout = (
-            self._coefficients[states[fullest_first[rank]], layer].T,
+            self._coefficients[states[largest_first[rank]], layer].T,
             np.bincount(layer),
-            fullest_first,
+            largest_first,
             places,
         )
         vars(self)["_last"] = states.copy(), layout
@@ -135,6 +156,7 @@ class HmmSet:
 
     @cached_property
     def _coefficients(self) -> np.ndarray:
+        """The (S, M, 2 D + 1) factors that turn `_powers` into each Gaussian's weighted log density."""
         means = self.means - self.centre
         constant = -0.5 * (np.log(2 * np.pi * self.variances) + means**2 / self.variances).sum(axis=2)
         constant += np.log(np.where(self.weights > 0, self.weights, 1))

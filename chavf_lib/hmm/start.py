@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
+from chavf_lib.checks import whole_number
 from chavf_lib.hmm.decoding import Alignment, Segment, TooShortError, align
 from chavf_lib.hmm.lexicon import Lexicon
 from chavf_lib.hmm.model import SILENCE, HmmSet, Units, word_units
@@ -23,7 +24,15 @@ STATES_RANGE = (3, 30)
 
 
 class Labelling(NamedTuple):
-    """The HMMs that aligned the utterances, and each alignment: None for an utterance that is too short."""
+    """The result of `label_states`.
+
+    Attributes
+    ----------
+    hmms : HmmSet
+        The HMMs that aligned the utterances.
+    alignments : list of Alignment or None
+        One for each utterance, or None where it is too short for its words.
+    """
 
     hmms: HmmSet
     alignments: list[Alignment | None]
@@ -37,25 +46,46 @@ def label_states(
     states: int | Lexicon | None = None,
     passes: int = 4,
 ) -> Labelling:
-    """Train word HMMs from nothing, and align the utterances with them.
+    """Train HMMs from transcripts alone, and align the utterances with them (lesson 03).
+
+    The states of the alignments are the classes that LDA and feature selection use (Sui et al. 3.3).
 
     Parameters
     ----------
-    tracks : (T, D) features at 100 frames a second
-    activities : (T,) for each track, high during speech: loudness, or lip motion
-    states : of every word; by default each word's length in a first alignment decides. With a
-        `Lexicon`, words are made of monophones
+    tracks : sequence of ndarray, each of shape (T, D)
+        The features of each utterance. They have 100 frames a second.
+    transcripts : sequence of sequences of str
+        The words of each utterance.
+    activities : sequence of ndarray, each of shape (T,)
+        A measure that is high during speech, such as loudness or lip motion.
+    states : int or Lexicon, optional
+        The number of states of every word. By default a word gets one for each 3 frames of its length in
+        a first alignment, from 3 to 30. With a `Lexicon`, words are made of monophones.
+    passes : int
+        The passes of Baum-Welch before each of the two alignments.
+
+    Returns
+    -------
+    Labelling
+
+    Examples
+    --------
+    >>> x = np.repeat([0.0, 9, 0], 20)
+    >>> label_states([x[:, None]], [["ah"]], [x]).alignments[0].word_segments
+    [Segment(start=20, end=40, unit='ah')]
     """
+    if not (states is None or isinstance(states, Lexicon)):
+        states = whole_number("states", states)
     segments = [
         _even_split(words, *speech_span(a), len(a)) for words, a in zip(transcripts, activities, strict=True)
     ]
     for size in (None, states):
-        fitting = _sizes(segments)
+        sizes = _states_per_word(segments)
         if isinstance(states, Lexicon):
-            units = states.units(fitting)
+            units = states.units(sizes)
         else:
-            units = word_units(dict.fromkeys(fitting, size) if isinstance(size, int) else fitting)
-        start = from_labels(units, tracks, [_spread_states(units, parts) for parts in segments])
+            units = word_units(dict.fromkeys(sizes, size) if isinstance(size, int) else sizes)
+        start = from_labels(units, tracks, [_uniform_states(units, parts) for parts in segments])
         hmms = train(start, tracks, transcripts, passes=passes).hmms
         alignments: list[Alignment | None] = [None] * len(tracks)
         for index, (track, words) in enumerate(zip(tracks, transcripts, strict=True)):
@@ -66,7 +96,19 @@ def label_states(
 
 
 def speech_span(activity: np.ndarray) -> tuple[int, int]:
-    """The first frame of speech and the one after the last: where activity passes half way to its high level.
+    """Find where speech starts and ends, which is called end-pointing (lesson 03).
+
+    Speech is where the median-filtered activity is at least half way from its low level to its high one.
+
+    Parameters
+    ----------
+    activity : ndarray, shape (T,)
+        Loudness or lip motion, at 100 frames a second.
+
+    Returns
+    -------
+    start, end : int
+        The first frame of speech, and the frame after the last.
 
     Examples
     --------
@@ -79,13 +121,15 @@ def speech_span(activity: np.ndarray) -> tuple[int, int]:
 
 
 def _even_split(words: Sequence[str], start: int, end: int, frames: int) -> list[Segment]:
+    """Share the frames from `start` to `end` evenly among the words, with silence on both sides."""
     edges = [0, *np.linspace(start, end, len(words) + 1).round().astype(int), frames]
     return [
         Segment(a, b, unit) for (a, b), unit in zip(pairwise(edges), [SILENCE, *words, SILENCE], strict=True)
     ]
 
 
-def _sizes(segments: list[list[Segment]]) -> dict[str, int]:
+def _states_per_word(segments: list[list[Segment]]) -> dict[str, int]:
+    """Choose each word's number of states from its median length."""
     lengths = defaultdict(list)
     for start, end, unit in (segment for parts in segments for segment in parts):
         lengths[unit].append(end - start)
@@ -96,7 +140,8 @@ def _sizes(segments: list[list[Segment]]) -> dict[str, int]:
     }
 
 
-def _spread_states(units: Units, segments: list[Segment]) -> np.ndarray:
+def _uniform_states(units: Units, segments: list[Segment]) -> np.ndarray:
+    """Label each frame with a state, by sharing each segment's frames evenly among its unit's states."""
     return np.concatenate(
         [
             np.take(units[unit], np.arange(b - a) * len(units[unit]) // max(b - a, 1))

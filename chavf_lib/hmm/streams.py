@@ -12,10 +12,29 @@ from chavf_lib.hmm.model import HmmSet
 
 
 class Streams:
-    """Two sets of HMMs with the same states, decoded as one at each of several `weights`.
+    """A two-stream HMM, decoded at each of several stream weights (Sui et al. Eq. 8, lesson 07).
 
-    The first stream counts `weight`, and the second `1 - weight`, in the log emission scores, in the
-    transition probabilities and in the penalty for a word. So 1 gives the first alone, and 0 the second.
+    The first stream has the weight w and the second 1 - w, in the log emission scores, the transition
+    probabilities and the insertion penalty. So 1 gives the first stream alone, and 0 the second.
+
+    Parameters
+    ----------
+    first, second : HmmSet
+        The HMMs of each stream. They must have the same units and states.
+    grammar : Grammar
+    weights : sequence of float
+        The values of w to decode at, from 0 to 1.
+    penalties : (float, float)
+        The word insertion penalty of each stream, in nats.
+
+    Examples
+    --------
+    >>> from chavf_lib.hmm import from_labels
+    >>> x = np.array([[0.0], [1], [0], [8], [9], [8]])
+    >>> hmms = from_labels({"m": (0,), "ah": (1,)}, [x], [np.arange(6) // 3]).hmms
+    >>> streams = Streams(hmms, hmms, Grammar.slots([["m", "ah"]]), weights=[1, 0])
+    >>> [path.words for path in streams.decode(x[:3], x[3:])]
+    [('m',), ('ah',)]
     """
 
     def __init__(
@@ -41,7 +60,7 @@ class Streams:
         ]
 
     def decode(self, first: np.ndarray, second: np.ndarray) -> list[Alignment]:
-        """The likeliest sentence at each weight, given each stream's (T, D) features."""
+        """Find the likeliest sentence at each weight, given the (T, D) features of each stream."""
         if len(first) != len(second):
             raise ChavfError(f"streams must be equally long, not {len(first)} and {len(second)} frames")
         states = self._graphs[0].states

@@ -17,21 +17,26 @@ Transcripts = Sequence[Sequence[str]]
 
 VARIANCE_FLOOR = 0.3  # share of the mean variance within a state, at the start
 FRAMES_PER_GAUSSIAN = 80  # about what the paper's corpus gives each of its 9 Gaussians a state
-LEAST_FRAMES = 3  # a Gaussian that gets fewer is starved, and keeps what it had
+LEAST_FRAMES = 3  # A Gaussian that gets fewer frames is not re-estimated.
 LEAST_WEIGHT = 1e-5
 STAY_RANGE = (0.01, 0.999)
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """HMMs in training.
+    """HMMs together with the statistics of their training so far.
 
     Attributes
     ----------
-    floor : (D,) no variance goes under it
-    frames : (S,) how many frames each state got in the last pass
-    history : mean log-likelihood a frame before each pass, with the most Gaussians a state then had
-    too_short : indices of the utterances that the last pass left out, having fewer frames than states
+    hmms : HmmSet
+    floor : ndarray, shape (D,)
+        The variance floor.
+    frames : ndarray, shape (S,)
+        The occupancy of each state in the last pass, in frames.
+    history : tuple of (int, float)
+        For each pass, the most Gaussians in a state and the mean log-likelihood of a frame before it.
+    too_short : tuple of int
+        The indices of the utterances that the last pass left out for having fewer frames than states.
     """
 
     hmms: HmmSet
@@ -49,9 +54,27 @@ class Training:
 
 
 def from_labels(units: Units, tracks: Tracks, labels: Sequence[np.ndarray]) -> Training:
-    """One Gaussian a state, from (T, D) tracks and the state of each of their frames.
+    """Initialise HMMs with one Gaussian a state, from frames that are labelled with states (lesson 03).
 
-    A starved state starts from the mean and variance of all the frames.
+    A state with fewer than 3 frames starts from the mean and variance of all the frames.
+
+    Parameters
+    ----------
+    units : mapping of str to tuple of int
+        The states of each unit, as from `word_units`.
+    tracks : sequence of ndarray, each of shape (T, D)
+        The features of each utterance.
+    labels : sequence of ndarray, each of shape (T,)
+        The state of each frame.
+
+    Returns
+    -------
+    Training
+
+    Examples
+    --------
+    >>> from_labels({"ah": (0,)}, [np.array([[1.0], [2], [3]])], [np.zeros(3, int)]).hmms.means.item()
+    2.0
     """
     count = 1 + max(max(states) for states in units.values())
     features = finite_array("features", np.concatenate(tracks), ("frames", "values"))
@@ -77,7 +100,32 @@ def from_labels(units: Units, tracks: Tracks, labels: Sequence[np.ndarray]) -> T
 def train(
     start: Training, tracks: Tracks, transcripts: Transcripts, *, gaussians: int = 1, passes: int = 3
 ) -> Training:
-    """Run `passes` of Baum-Welch; while data allow, double the Gaussians up to `gaussians` and repeat."""
+    """Train HMMs by embedded Baum-Welch, doubling their Gaussians in stages (Sui et al. 4.1.1, lesson 03).
+
+    Parameters
+    ----------
+    start : Training
+        The initial HMMs, as from `from_labels`.
+    tracks : sequence of ndarray, each of shape (T, D)
+        The features of each utterance.
+    transcripts : sequence of sequences of str
+        The words of each utterance.
+    gaussians : int
+        The most Gaussians to split a state into. A state gets no more than one for each 80 frames.
+    passes : int
+        The passes of `reestimate` at each number of Gaussians.
+
+    Returns
+    -------
+    Training
+
+    Examples
+    --------
+    >>> x = np.array([[0.0], [1], [0], [1], [8], [9], [8], [9]])
+    >>> start = from_labels({"ma": (0, 1)}, [x], [np.repeat([0, 1], [3, 5])])
+    >>> train(start, [x], [["ma"]]).hmms.means.round(1).ravel().tolist()
+    [0.5, 8.5]
+    """
     whole_number("gaussians", gaussians)
     whole_number("passes", passes)
     training = start
@@ -92,12 +140,33 @@ def train(
 
 
 def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> Training:
-    """One pass of Baum-Welch over whole utterances, each modelled by its words' HMMs in a row."""
+    """Run one pass of Baum-Welch, modelling each utterance by its words' HMMs in a row (lesson 03).
+
+    Parameters
+    ----------
+    training : Training
+    tracks : sequence of ndarray, each of shape (T, D)
+        The features of each utterance.
+    transcripts : sequence of sequences of str
+        The words of each utterance.
+
+    Returns
+    -------
+    Training
+        The new HMMs, with one more entry in `history`.
+
+    Examples
+    --------
+    >>> x = np.array([[0.0], [1], [0], [1], [8], [9], [8], [9]])
+    >>> start = from_labels({"ma": (0, 1)}, [x], [np.repeat([0, 1], [3, 5])])
+    >>> reestimate(start, [x], [["ma"]]).frames.round().tolist()
+    [4.0, 4.0]
+    """
     hmms = training.hmms
     size = len(hmms.centre)
     sums, visits = np.zeros((*hmms.weights.shape, 2 * size + 1)), np.zeros(len(hmms.stay))
     total, length, too_short = 0.0, 0, []
-    # Sorted by their words, so that utterances which say the same share the layout of their Gaussians.
+    # Sorted by their words, so that utterances with one transcript share the layout of their Gaussians.
     for words, index in sorted(zip(map(tuple, transcripts), range(len(tracks)), strict=True)):
         track, graph = tracks[index], expand_transcript(hmms, words)
         emissions = hmms.emissions(track, graph.states)
@@ -119,22 +188,41 @@ def reestimate(training: Training, tracks: Tracks, transcripts: Transcripts) -> 
     weights = np.maximum(counts / np.maximum(frames, LEAST_FRAMES)[:, None], LEAST_WEIGHT) * (
         hmms.weights > 0
     )
-    fed, fed_state = counts[..., None] >= LEAST_FRAMES, frames >= LEAST_FRAMES
+    enough, state_enough = counts[..., None] >= LEAST_FRAMES, frames >= LEAST_FRAMES
     updated = HmmSet(
         hmms.units,
-        np.where(fed_state, _stay(frames, visits), hmms.stay),
-        np.where(fed_state[:, None], weights / weights.sum(axis=1, keepdims=True), hmms.weights),
-        np.where(fed, means + hmms.centre, hmms.means),
-        np.where(fed, np.maximum(squares - means**2, training.floor), hmms.variances),
+        np.where(state_enough, _stay(frames, visits), hmms.stay),
+        np.where(state_enough[:, None], weights / weights.sum(axis=1, keepdims=True), hmms.weights),
+        np.where(enough, means + hmms.centre, hmms.means),
+        np.where(enough, np.maximum(squares - means**2, training.floor), hmms.variances),
     )
     history = (*training.history, (hmms.weights.shape[1], total / length))
     return Training(updated, training.floor, frames, history, tuple(sorted(too_short)))
 
 
 def split(training: Training, gaussians: int) -> Training:
-    """Split each state's heaviest Gaussian until it has `gaussians`, or as many as its frames support."""
+    """Add Gaussians to each state by repeatedly splitting its heaviest one in two, as HTK does.
+
+    Parameters
+    ----------
+    training : Training
+    gaussians : int
+        The number to reach. A state gets no more than one for each 80 frames, and never loses any.
+
+    Returns
+    -------
+    Training
+
+    Examples
+    --------
+    >>> start = from_labels({"ah": (0,)}, [np.arange(200.0)[:, None]], [np.zeros(200, int)])
+    >>> split(start, 2).hmms.weights.tolist()
+    [[0.5, 0.5]]
+    """
     hmms = training.hmms
-    wanted = np.clip(training.frames // FRAMES_PER_GAUSSIAN, 1, gaussians).astype(int)
+    wanted = np.clip(training.frames // FRAMES_PER_GAUSSIAN, 1, whole_number("gaussians", gaussians)).astype(
+        int
+    )
     more = (0, max(0, wanted.max() - hmms.weights.shape[1]))
     weights = np.pad(hmms.weights, [(0, 0), more])
     means, variances = (np.pad(a, [(0, 0), more, (0, 0)], "edge") for a in (hmms.means, hmms.variances))
@@ -150,4 +238,5 @@ def split(training: Training, gaussians: int) -> Training:
 
 
 def _stay(frames: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Estimate self-loop probabilities from each state's numbers of frames and of visits."""
     return np.clip(1 - visits / np.maximum(frames, 1), *STAY_RANGE)

@@ -1,4 +1,4 @@
-"""Phones in context, with tied states: how to train them, and the network that reads any string of them."""
+"""Tied-state triphones, and the decoding graph of a loop of them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,22 +16,34 @@ from chavf_lib.hmm.model import SILENCE, HmmSet, word_units
 from chavf_lib.hmm.training import Tracks, Transcripts
 from chavf_lib.hmm.tying import grow, questions
 
-_SILENT = word_units({})[SILENCE]
+_SILENCE_STATES = word_units({})[SILENCE]
 
-Futures = frozenset[
-    tuple[tuple[int, ...], int]
-]  # the states still to come in a phone, and the phone after it
+# The ways in which a path may go on: each has the states still to come in a phone, and the next phone.
+Continuations = frozenset[tuple[tuple[int, ...], int]]
 
 
 @dataclass(frozen=True, eq=False)
 class Triphones:
-    """The tied states of every phone between every two others. Context reaches across words and pauses.
+    """The tied states of every phone between every two others (Ahmad et al. 4.1, lesson 10).
+
+    Context reaches across words and pauses. `Triphones.tied` makes one from aligned training data.
 
     Attributes
     ----------
-    contexts : the P phones, then silence
-    states : (P + 1, P, P + 1, 3) by left context, phone, right context and place in the phone
-    answers : for each tied state, what its tree asked and was told
+    lexicon : Lexicon
+    contexts : tuple of str
+        The P phones, and then silence.
+    states : ndarray of int, shape (P + 1, P, P + 1, 3)
+        The tied state for each left context, phone, right context and place in the phone.
+    answers : dict of int to tuple of str
+        For each tied state, the answers that lead to it in its decision tree.
+
+    Examples
+    --------
+    >>> path = np.repeat([5, 6, 7], 4)  # the three states of the monophone OW
+    >>> triphones = Triphones.tied(Lexicon({"oh": ("OW",)}), [path[:, None]], [["oh"]], [path], np.ones(1))
+    >>> triphones.of(["oh"]).tolist()
+    [[5, 6, 7]]
     """
 
     lexicon: Lexicon
@@ -48,15 +60,26 @@ class Triphones:
         paths: Sequence[np.ndarray],
         floor: np.ndarray,
     ) -> Self:
-        """Grow a tree for each state of each phone of the lexicon.
+        """Tie states by growing a decision tree for each state of each phone of the lexicon.
 
-        `paths` are the monophone states of the frames of (T, D) tracks, and `floor` the (D,) least variance.
         A split must gain the description length of a Gaussian, D log(frames), so there is nothing to tune.
+
+        Parameters
+        ----------
+        lexicon : Lexicon
+        tracks : sequence of ndarray, each of shape (T, D)
+            The features of each utterance.
+        transcripts : sequence of sequences of str
+            The words of each utterance.
+        paths : sequence of ndarray, each of shape (T,)
+            The monophone state of each frame.
+        floor : ndarray, shape (D,)
+            The variance floor.
         """
         contexts = (*sorted(set(lexicon.spell(lexicon.entries))), SILENCE)
         shape = len(contexts), len(contexts) - 1, len(contexts), PHONE_STATES
-        untied = cls(lexicon, contexts, len(_SILENT) + np.arange(np.prod(shape)).reshape(shape), {})
-        cells = np.concatenate(list(map(untied.relabel, transcripts, paths))) - len(_SILENT)
+        untied = cls(lexicon, contexts, len(_SILENCE_STATES) + np.arange(np.prod(shape)).reshape(shape), {})
+        cells = np.concatenate(list(map(untied.relabel, transcripts, paths))) - len(_SILENCE_STATES)
         x = np.concatenate(tracks)[cells >= 0].astype(float)
         seen, which = np.unique(cells[cells >= 0], return_inverse=True)
         members = scipy.sparse.csr_array((np.ones(len(x)), (which, np.arange(len(x)))))
@@ -69,24 +92,24 @@ class Triphones:
         for phone, step in product(range(shape[1]), range(PHONE_STATES)):
             rows = (centre == phone) & (place == step)
             for leaf in grow(asked, neighbours[rows], sums[rows], floor, x.shape[1] * np.log(len(x))):
-                number = len(_SILENT) + len(answers)
+                number = len(_SILENCE_STATES) + len(answers)
                 states[:, phone, :, step][np.outer(*leaf.sides)], answers[number] = number, leaf.answers
         return cls(lexicon, contexts, states, answers)
 
     def of(self, words: Sequence[str]) -> np.ndarray:
-        """(phones, 3) the states of an utterance, which has silence on both sides."""
+        """Return the (phones, 3) tied states of an utterance of `words`, with silence on both sides."""
         phones = [self.contexts.index(phone) for phone in (SILENCE, *self.lexicon.spell(words), SILENCE)]
         return self.states[phones[:-2], phones[1:-1], phones[2:]]
 
     def relabel(self, words: Sequence[str], path: np.ndarray) -> np.ndarray:
-        """A path through the monophones of some words, as a path through their triphones."""
-        speech, relabelled = path >= len(_SILENT), path.copy()
+        """Turn a path through the monophone states of `words` into one through their triphone states."""
+        speech, relabelled = path >= len(_SILENCE_STATES), path.copy()
         steps = np.cumsum(np.diff(path[speech], prepend=-1) != 0) - 1
         relabelled[speech] = self.of(words).ravel()[steps]
         return relabelled
 
     def in_context(self, transcripts: Transcripts) -> tuple[dict[str, tuple[int, ...]], Transcripts]:
-        """A unit such as `N-blue+AE` for each word in its context, and the transcripts in those units."""
+        """Return a unit such as `N-blue+AE` for each word in context, and the transcripts in those units."""
         units, renamed = word_units({}), []
         for words in transcripts:
             phones, states = (SILENCE, *self.lexicon.spell(words), SILENCE), self.of(words)
@@ -98,32 +121,32 @@ class Triphones:
         return units, renamed
 
     def loop(self, hmms: HmmSet, penalty: float = 0.0) -> Graph:
-        """Any string of phones, each in its context, with no language model. Each costs `penalty` nats."""
+        """Build the graph of any string of triphones, with no language model. Each costs `penalty` nats."""
         return connect(hmms, self._chains, 0, penalty)
 
     @cached_property
     def _chains(self) -> list[Chain]:
-        """A link for each triphone would make P cubed, so paths with the same future share a junction."""
+        """The links of the loop. Paths that can go on alike share a junction, which avoids P cubed links."""
         silence, table = len(self.contexts) - 1, self.states.tolist()
-        chains: list[Chain] = [(0, 0, SILENCE, _SILENT), (1, 0, SILENCE, _SILENT)]
-        junctions: dict[Futures, int] = {}
-        waiting: list[tuple[int, int, Futures]] = []
+        chains: list[Chain] = [(0, 0, SILENCE, _SILENCE_STATES), (1, 0, SILENCE, _SILENCE_STATES)]
+        junctions: dict[Continuations, int] = {}
+        waiting: list[tuple[int, int, Continuations]] = []
 
-        def junction(phone: int, futures: Futures) -> int:
-            if futures not in junctions:
-                junctions[futures] = 2 + len(junctions)
-                waiting.append((junctions[futures], phone, futures))
-            return junctions[futures]
+        def junction(phone: int, continuations: Continuations) -> int:
+            if continuations not in junctions:
+                junctions[continuations] = 2 + len(junctions)
+                waiting.append((junctions[continuations], phone, continuations))
+            return junctions[continuations]
 
-        def ahead(left: int, phone: int) -> Futures:
+        def ahead(left: int, phone: int) -> Continuations:
             return frozenset((tuple(states), right) for right, states in enumerate(table[left][phone]))
 
         waiting += [(0, phone, ahead(silence, phone)) for phone in range(silence)]
         before = {(a, b): junction(b, ahead(a, b)) for a, b in product(range(silence), repeat=2)}
         while waiting:
-            source, phone, futures = waiting.pop()
+            source, phone, continuations = waiting.pop()
             by_state = defaultdict(list)
-            for (state, *later), right in sorted(futures):
+            for (state, *later), right in sorted(continuations):
                 by_state[state].append((tuple(later), right))
             for state, rest in by_state.items():
                 to_come = len(rest[0][0])

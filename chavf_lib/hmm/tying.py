@@ -7,7 +7,7 @@ import numpy as np
 
 from chavf_lib.hmm.model import SILENCE
 
-LEAST_FRAMES = 100  # of a tied state
+LEAST_FRAMES = 100  # the fewest frames that a tied state may have
 
 _CLASSES = {
     "a vowel": "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW",
@@ -43,7 +43,7 @@ class Leaf(NamedTuple):
 
 
 def questions(contexts: Sequence[str]) -> dict[str, np.ndarray]:
-    """What may be asked of a neighbour, and for which contexts the answer is yes."""
+    """Return the phonetic questions by name, each with a mask of the contexts for which the answer is yes."""
     classes = {name: phones.split() for name, phones in _CLASSES.items()}
     classes |= {"silence" if phone == SILENCE else phone: [phone] for phone in contexts}
     return {name: np.isin(contexts, phones) for name, phones in classes.items()}
@@ -56,16 +56,12 @@ def grow(
     floor: np.ndarray,
     least_gain: float,
 ) -> Iterator[Leaf]:
-    """The leaves of the tree of one state of one phone. Every pair of contexts, seen or not, is in just one.
+    """Grow the tree of one state of one phone, and yield its leaves, which share out all pairs of contexts.
 
     A node takes the question that most raises the likelihood under one Gaussian for each answer, if it
-    gains `least_gain` nats and leaves `LEAST_FRAMES` on both sides.
-
-    Parameters
-    ----------
-    neighbours : (N, 2) the left and right contexts that were seen
-    sums : (N, 2 D + 1) for each, the sums of 1, x and x squared over its frames
-    floor : (D,) least variance
+    gains `least_gain` nats and leaves `LEAST_FRAMES` on both sides. `asked` comes from `questions`, and
+    `floor` is the (D,) variance floor. `neighbours` has the (N, 2) left and right contexts that were seen,
+    and `sums` the (N, 2 D + 1) sums of 1, x and x squared over the frames of each.
     """
     names, table = list(asked), np.array(list(asked.values()))
 
@@ -74,9 +70,8 @@ def grow(
         whole, yes = sums[rows].sum(axis=0, keepdims=True), says_yes @ sums[rows]
         gains = likelihood(yes, floor) + likelihood(whole - yes, floor) - likelihood(whole, floor)
         gains[np.minimum(yes, whole - yes)[:, 0] < LEAST_FRAMES] = -np.inf
-        best = int(
-            gains.round(6).argmax()
-        )  # of questions that split alike, the first: a class before a phone
+        # Of questions that split alike, take the first, which is a class before a single phone.
+        best = int(gains.round(6).argmax())
         if gains[best] < least_gain:
             yield leaf
             return
@@ -84,15 +79,15 @@ def grow(
         for answer in True, False:
             sides = leaf.sides.copy()
             sides[side] &= table[question] == answer
-            said = f"{('left', 'right')[side]} is {'' if answer else 'not '}{names[question]}"
-            yield from split(rows[says_yes[best] == answer], Leaf(sides, (*leaf.answers, said)))
+            statement = f"{('left', 'right')[side]} is {'' if answer else 'not '}{names[question]}"
+            yield from split(rows[says_yes[best] == answer], Leaf(sides, (*leaf.answers, statement)))
 
     return split(np.arange(len(sums)), Leaf(np.ones((2, table.shape[1]), bool), ()))
 
 
 def likelihood(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    """Of each row's frames under their own diagonal Gaussian, from their sums of 1, x and x squared."""
+    """Return the log-likelihood of frames under their own Gaussian, from their sums of 1, x and x squared."""
     means, squares = np.hsplit(sums[:, 1:] / np.maximum(sums[:, :1], 1), 2)
-    spread = squares - means**2
-    variances = np.maximum(spread, floor)
-    return -0.5 * sums[:, 0] * (np.log(2 * np.pi * variances) + spread / variances).sum(axis=1)
+    observed = squares - means**2
+    variances = np.maximum(observed, floor)
+    return -0.5 * sums[:, 0] * (np.log(2 * np.pi * variances) + observed / variances).sum(axis=1)

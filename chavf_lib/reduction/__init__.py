@@ -1,4 +1,4 @@
-"""From long feature vectors to short ones."""
+"""Feature selection and linear projections that make long feature vectors short."""
 
 from chavf_lib.reduction.cascade import Cascade
 from chavf_lib.reduction.cca import CCA

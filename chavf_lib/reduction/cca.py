@@ -8,25 +8,34 @@ from scipy.linalg import block_diag, cholesky, solve_triangular, svd
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.moments import quick_then_careful
+from chavf_lib.reduction.moments import moments_by_precision
 from chavf_lib.reduction.projection import Projection, signs
-from chavf_lib.reduction.supervised import Table
+from chavf_lib.reduction.step import Table
 
 
 class CCA(Projection):
-    """Project each of two views onto the `k` directions in which they correlate most, and join the results.
+    """Project two views onto the directions in which they correlate most, and join the results.
 
-    The views are the columns before and after `split`, which counts from the end if it is negative. By
-    default they are the two halves, which in a recipe are gray and depth. The labels are not used.
+    This is the canonical correlation analysis of Sui et al. 4.2 (lesson 06). It gives 2 k columns.
+
+    Parameters
+    ----------
+    k : int
+        The most directions to keep in each view. There are no more than the narrower view has columns.
+    split : int, optional
+        The first column of the second view, counted from the end if negative. By default the views are
+        the two halves of the columns, which in a recipe are gray and depth.
 
     Attributes
     ----------
-    correlations_ : (k,) between each direction of one view and its partner in the other
+    mean_ : ndarray, shape (columns,)
+    projection_ : ndarray, shape (columns, 2 k)
+    correlations_ : ndarray, shape (k,)
+        The correlation between each direction of one view and its partner in the other.
 
     Examples
     --------
-    >>> X = np.random.default_rng(0).random((50, 6))
-    >>> CCA(k=2).fit_transform(X, np.arange(50) % 2).shape
+    >>> CCA(k=2).fit_transform(np.random.default_rng(0).random((50, 6))).shape
     (50, 4)
     """
 
@@ -34,8 +43,10 @@ class CCA(Projection):
         self.k = k
         self.split = split
 
-    def fit(self, X: Table, y: ArrayLike) -> Self:
-        found = next(m for m in quick_then_careful(*self._training_data(X, y)) if not m.rounding.any())
+    def fit(self, X: Table, y: ArrayLike | None = None) -> Self:
+        """Find the directions from (frames, columns) features. Labels `y` affect only the rounding."""
+        k = whole_number("k", self.k)
+        found = next(m for m in moments_by_precision(*self._grouped_rows(X, y)) if not m.rounding.any())
         self.mean_, total, varies, size = found.mean, found.covariance, found.varies, len(found.mean)
         split = size // 2 if self.split is None else whole_number("split", self.split, 1 - size, size - 1)
         if not split:
@@ -45,7 +56,6 @@ class CCA(Projection):
         roots = cholesky(total[a, a], lower=True), cholesky(total[b, b], lower=True)
         cross = solve_triangular(roots[0], solve_triangular(roots[1], total[b, a], lower=True).T, lower=True)
         left, correlations, right = svd(cross, full_matrices=False)
-        k = whole_number("k", self.k)
         first, second = (
             solve_triangular(root.T, axes[:, :k]) for root, axes in zip(roots, (left, right.T), strict=True)
         )

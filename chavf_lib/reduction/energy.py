@@ -1,4 +1,4 @@
-"""Keeping the coefficients that image compression would keep (Ahmad et al. 4)."""
+"""Feature selection by energy, as in image compression (Ahmad et al. 4)."""
 
 from collections.abc import Callable, Iterator
 from math import isqrt
@@ -9,24 +9,30 @@ from numpy.typing import ArrayLike
 
 from chavf_lib.checks import whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.reduction.supervised import Supervised, Table
+from chavf_lib.reduction.step import Step, Table
 
 _CHUNK = 32  # rows transformed at a time
 
 
-class EnergySelector(Supervised):
-    """Keep the `k` columns with the highest mean square over the training rows. The labels are not used.
+class EnergySelector(Step):
+    """Keep the columns with the highest mean square over the training frames (Ahmad et al. 4, lesson 10).
 
-    With a `basis`, such as `dct_2d`, each row is a square image and the columns are those of its transform.
-    That is worked out a few rows at a time, so that thousands of coefficients a frame need not be held.
+    Parameters
+    ----------
+    k : int
+        The most columns to keep.
+    basis : callable, optional
+        A transform of (T, H, W) frames, such as `dct_2d`. Each row is then a flattened square image, and
+        the columns are chosen from its transform, which is computed a few rows at a time to save memory.
 
     Attributes
     ----------
-    order_ : (k,) column indices, the highest energy first
+    order_ : ndarray, shape (k,)
+        The indices of the columns, the highest energy first.
 
     Examples
     --------
-    >>> EnergySelector(k=2).fit([[1, 5, 0], [-1, 5, 2]], [0, 1]).order_.tolist()
+    >>> EnergySelector(k=2).fit([[1, 5, 0], [-1, 5, 2]]).order_.tolist()
     [1, 2]
     """
 
@@ -34,15 +40,23 @@ class EnergySelector(Supervised):
         self.k = k
         self.basis = basis
 
-    def fit(self, X: Table, y: ArrayLike) -> Self:
-        k, (table, _) = whole_number("k", self.k), self._training_data(X, y)
+    def fit(self, X: Table, y: ArrayLike | None = None) -> Self:
+        """Rank the columns of (frames, columns) features. `y` is there for scikit-learn's pipelines."""
+        k, table = whole_number("k", self.k), self._training_rows(X)
+        if not (self.basis is None or callable(self.basis)):
+            raise ChavfError(f"basis must be a function such as dct_2d, or None, not {self.basis!r}")
         chunks = (rows for block in table for rows in self._coefficients(block))
         energy = np.asarray(sum(np.einsum("ij,ij->j", rows, rows, dtype=float) for rows in chunks))
         self.order_ = np.argsort(-energy, kind="stable")[:k]
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
+        """Return the chosen (frames, k) columns of (frames, columns) features, or of their transform."""
         return np.concatenate([rows.take(self.order_, axis=1) for rows in self._coefficients(self._data(X))])
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.order_)
 
     def _coefficients(self, features: np.ndarray) -> Iterator[np.ndarray]:
         side = isqrt(features.shape[1])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from chavf_lib.checks import video_array, whole_number
 from chavf_lib.errors import ChavfError
-from chavf_lib.features.lbp_kernel import BINS, COLUMNS, ROWS, VECTOR_WIDTH, Scratch, count_patterns
+from chavf_lib.features.lbp_kernel import BINS, COLUMNS, ROWS, VECTOR_WIDTH, Work, count_patterns
 
 PLANES = ("XY", "XT", "YT")
 MAX_RADIUS = 32
@@ -50,7 +50,7 @@ def lbp_top(
     bands, strips = _cuts(height, rows, ROWS, columns), _cuts(width, columns, COLUMNS, 1)
     largest = ceil(height / rows) * ceil(width / columns)
     margin = _float32_margin(radius, time_radius) if frames.dtype == np.uint8 else None
-    scratch = Scratch.of(width, radius, np.float32 if margin else np.float64)
+    work = Work.of(width, radius, np.float32 if margin else np.float64)
     tolerance = margin or 32 * np.spacing(max(float(frames.max()), -float(frames.min())))
     counts = np.empty(
         (count + -count % VECTOR_WIDTH, rows * columns * len(PLANES) * BINS), np.min_scalar_type(largest)
@@ -66,7 +66,7 @@ def lbp_top(
             by_pixel = by_pixel.astype(np.float64, copy=False)
         found = np.zeros((rows * columns, len(PLANES) * BINS, len(piece)), counts.dtype)
         count_patterns(
-            by_pixel.reshape(height, width, -1), radius, time_radius, tolerance, bands, strips, scratch, found
+            by_pixel.reshape(height, width, -1), radius, time_radius, tolerance, bands, strips, work, found
         )
         cv2.transpose(found.reshape(-1, len(piece)), piece)
     return counts[:count]

@@ -30,15 +30,16 @@ _ACROSS = 2  # the row of `blends` that is interpolated along x
 _helper = register_jitable(forceinline=True, _nrt=False, error_model="numpy")  # without reference counts
 
 
-class Scratch(NamedTuple):
-    """Scratch arrays for the columns within the radius, small enough to stay in the first-level cache."""
+# The cache of numba stores this class by name, so renaming it breaks installs that have compiled the kernel.
+class Work(NamedTuple):
+    """Work arrays for the columns within the radius, small enough to stay in the first-level cache."""
 
     pixels: np.ndarray  # column x is in row x % len(pixels), which is a power of 2
     blends: np.ndarray  # values interpolated before and after each pixel: in time (even x, odd x) and along x
     words: np.ndarray  # for each column of the frame, the comparisons with 8 neighbours in 3 planes
 
     @classmethod
-    def of(cls, width: int, radius: int, real: type) -> "Scratch":
+    def of(cls, width: int, radius: int, real: type) -> "Work":
         column = (ROWS + 2 * radius) * VECTOR_WIDTH
         pixels = aligned((1 << (2 * radius).bit_length(), column), real)
         return cls(pixels, aligned((3, 2 * column), real), aligned((width, _WORDS), _WORD))
@@ -52,7 +53,7 @@ def count_patterns(
     margin: float,
     bands: np.ndarray,
     strips: np.ndarray,
-    scratch: Scratch,
+    work: Work,
     counts: np.ndarray,
 ) -> None:
     """Add the patterns of `video` to `counts`, of shape (blocks, 3 * BINS, frames).
@@ -65,11 +66,11 @@ def count_patterns(
     for t in range(0, counts.shape[2], VECTOR_WIDTH):
         for band in range(len(bands)):
             top, rows, first = bands[band, 0], bands[band, 1], bands[band, 2]
-            _compare(video, t + time_radius, top, rows, radius, time_radius, margin, scratch)
+            _compare(video, t + time_radius, top, rows, radius, time_radius, margin, work)
             for j in range(len(strips)):
                 left, right, block = strips[j, 0], strips[j, 0] + strips[j, 1], first + strips[j, 2]
                 for plane in range(3):
-                    _count_plane(scratch.words, left, right, plane, rows, counts, block, t)
+                    _count_plane(work.words, left, right, plane, rows, counts, block, t)
 
 
 @_helper
@@ -81,11 +82,11 @@ def _compare(
     radius: int,
     time_radius: int,
     margin: float,
-    scratch: Scratch,
+    work: Work,
 ) -> None:
     """Compare each pixel of one band of rows with its neighbours, in the frames from t on, into `words`."""
     height, width, _ = video.shape
-    pixels, blends, _ = scratch
+    pixels, blends, _ = work
     near, time_near = int(radius / sqrt(2)), int(time_radius / sqrt(2))
     ratio, time_ratio = 1 / (near + 1 - radius / sqrt(2)) - 1, 1 / (time_near + 1 - time_radius / sqrt(2)) - 1
     in_space, in_time = (radius, rows, ratio, ratio, margin), (radius, rows, ratio, time_ratio, margin)
@@ -102,28 +103,28 @@ def _compare(
                 store(blends, (now, i * _PAIR + side * _V), a + time_ratio * b)
         # In XT, this column and the last give the left diagonals of one column and the right of another.
         if 0 <= x + near < width:
-            _diagonals(scratch, x + near, _XT + 3 * _V, _XT + 5 * _V, now, 0, last, 0, in_time)
+            _diagonals(work, x + near, _XT + 3 * _V, _XT + 5 * _V, now, 0, last, 0, in_time)
         if x > near:
-            _diagonals(scratch, x - near - 1, _XT + _V, _XT + 7 * _V, last, 0, now, 0, in_time)
+            _diagonals(work, x - near - 1, _XT + _V, _XT + 7 * _V, last, 0, now, 0, in_time)
         if 0 <= x < width:
             for i in range(rows + 2 * radius):
                 for side in range(2):
                     a = load(pixels, (x + (2 * side - 1) * near & wrap, i * _V), real)
                     b = load(pixels, (x + (2 * side - 1) * (near + 1) & wrap, i * _V), real)
                     store(blends, (_ACROSS, i * _PAIR + side * _V), a + ratio * b)
-            _axes(video, t, top, rows, radius, time_radius, scratch, x)
-            _diagonals(scratch, x, _XY + 5 * _V, _XY + 7 * _V, _ACROSS, near, _ACROSS, near + 1, in_space)
-            _diagonals(scratch, x, _XY + 3 * _V, _XY + _V, _ACROSS, -near, _ACROSS, -near - 1, in_space)
-            _diagonals(scratch, x, _YT + _V, _YT + 7 * _V, now, near, now, near + 1, in_time)
-            _diagonals(scratch, x, _YT + 3 * _V, _YT + 5 * _V, now, -near, now, -near - 1, in_time)
+            _axes(video, t, top, rows, radius, time_radius, work, x)
+            _diagonals(work, x, _XY + 5 * _V, _XY + 7 * _V, _ACROSS, near, _ACROSS, near + 1, in_space)
+            _diagonals(work, x, _XY + 3 * _V, _XY + _V, _ACROSS, -near, _ACROSS, -near - 1, in_space)
+            _diagonals(work, x, _YT + _V, _YT + 7 * _V, now, near, now, near + 1, in_time)
+            _diagonals(work, x, _YT + 3 * _V, _YT + 5 * _V, now, -near, now, -near - 1, in_time)
 
 
 @_helper
 def _axes(
-    video: np.ndarray, t: int, top: int, rows: int, radius: int, time_radius: int, scratch: Scratch, x: int
+    video: np.ndarray, t: int, top: int, rows: int, radius: int, time_radius: int, work: Work, x: int
 ) -> None:
     """Compare column x with its neighbours along the axes (the even ones). Each lies in two planes."""
-    pixels, wrap = scratch.pixels, len(scratch.pixels) - 1
+    pixels, wrap = work.pixels, len(work.pixels) - 1
     real, raw, bit = (filled(pixels[0, 0], _V), filled(video[0, 0, 0], _V), filled(_WORD(1), _V))
     right = left = up = down = past = future = bit ^ bit
     for y in range(rows):
@@ -138,12 +139,12 @@ def _axes(
         future = if_at_least(load(video, (top + y, x, t + time_radius), raw), own, future | bit, future)
         bit = bit + bit
     for k, word in enumerate((right, up, left, down, right, past, left, future, down, past, up, future)):
-        store(scratch.words, (x, k * _PAIR), word)
+        store(work.words, (x, k * _PAIR), word)
 
 
 @_helper
 def _diagonals(
-    scratch: Scratch,
+    work: Work,
     x: int,
     first: int,
     second: int,
@@ -157,7 +158,7 @@ def _diagonals(
 
     Each is interpolated between rows `near` and `far` of `blends`, `down` and `further` pixels lower.
     """
-    pixels, blends, words = scratch
+    pixels, blends, words = work
     radius, rows, ratio, first_ratio, margin = plane
     real, bit = filled(pixels[0, 0], _V), filled(_WORD(1), _V)
     scale = (1 + ratio) * (1 + first_ratio)

@@ -110,6 +110,23 @@ avletters:
     Download it by hand from http://www.ee.surrey.ac.uk/Projects/LILiR/datasets/avletters1/index.html, and unpack
     it there.
 
+ouluvs:
+  title: OuluVS
+  streams: [gray]
+  parts:
+    phrases: {}
+  protocols: [speakers, repetitions]
+  crop_width: 0.45
+  source: the University of Oulu
+  size: 20 speakers; 10 phrases, up to 5 times each
+  tests: The phrase SVM; it is Sui et al.'s phrase corpus. Nothing on depth or audio.
+  licence: On request
+  citation: >-
+    G. Zhao, M. Barnard and M. Pietikäinen (2009). Lipreading with local spatiotemporal descriptors. IEEE
+    Transactions on Multimedia 11(7).
+  how_to_get: >-
+    Ask the University of Oulu for it, and unpack the mouth images, such as P001_01_01_001_ROI_color.bmp, there.
+
 ouluvs2:
   title: OuluVS2
   streams: [gray]
@@ -168,7 +185,8 @@ vidtimit:
     fadg0: sha256:0525bf2c82a84e2d13bc51a50450713e642958588fbf59169d05648b4639c784
     mabw0: sha256:3898adee3ad5f4b4751250115d452ae01dc67739c7cd976e712bcef97826ea01
 
-# Its streams, protocols and part follow from its corpus.csv. With depth, its crops are 50 mm wide.
+# Its streams, protocols and part follow from its corpus.csv, whose columns may add the stream `features` and the
+# protocol `split`. With depth, its crops are 50 mm wide.
 folder:
   title: Your own recordings
   streams: [gray, depth, audio]
@@ -178,7 +196,7 @@ folder:
   protocols: [speakers, repetitions, utterances]
   crop_width: 0.45
   settings: [icp, calibration]
-  source: your camera, or any corpus without a loader of its own, such as OuluVS
+  source: your camera, or any corpus without a loader of its own
   size: clips of up to 60 s
   tests: Whatever its streams allow.
   licence: That of the recordings

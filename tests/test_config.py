@@ -3,7 +3,7 @@
 import pytest
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.corpora.miracl import read_calibration
+from chavf_lib.corpora.calibration import read_calibration
 from chavf_lib.corpora.simulator import RIG
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.config import read_config

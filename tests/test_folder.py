@@ -11,10 +11,9 @@ from PIL import Image
 from scipy.io import wavfile
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.corpora.clip_files import gray_clip
 from chavf_lib.corpora.simulator import DIGIT_STRINGS, PHRASES, Take
 from chavf_lib.corpora.simulator.films import Sound, write_video
-from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.errors import ChavfError
 from chavf_lib.experiments import RECIPES, htk, open_experiment
 from chavf_lib.experiments.clips import prepare
 from chavf_lib.experiments.folds import default_protocol
@@ -94,7 +93,7 @@ def test_neither_of_two_texts_for_a_clip_is_believed(listed):
     ("text", "message"),
     [
         ("video,speaker,text\n", "has no rows"),
-        (SHEET.replace("speaker", "who"), "no row that names the columns video and speaker and text"),
+        (SHEET.replace("speaker", "who"), "no row that names the columns speaker and text"),
         (SHEET.replace("text", "text,Text"), "two columns named text"),
         (SHEET.replace("i'm", "oh, i'm"), "line 2 has more cells"),
         (SHEET.replace("i'm", "\"i'm"), "line 2: .*close its quote"),
@@ -126,38 +125,6 @@ def test_the_grammar_follows_the_texts(texts, part, expected, listed):
         default_protocol(corpus),
     ) == expected
     assert corpus.grammar.isolated == (corpus.part == "phrases")
-
-
-@pytest.mark.parametrize(
-    ("names", "ticks"),
-    [
-        (["1.jpg", "2.jpg", "3.JPG", "10.jpg"], [0, 1, 2, 9]),
-        (["take2_5_cam1.png", "take2_10_cam1.png", "take2_15_cam1.png"], [0, 1, 2]),
-        (["009", "010"], [0, 1]),
-    ],
-)
-def test_frames_are_ordered_by_their_numbers(names, ticks, tmp_path):
-    for name in [*names, "._1.jpg", ".DS_Store", "cover.jpg", "depth_1.png", "take1.txt"]:
-        (tmp_path / name).touch()
-    clip = gray_clip(tmp_path, 10, cropped=False)
-    assert [path.name for path in clip.paths] == names and clip.times == pytest.approx(np.divide(ticks, 10))
-
-
-@pytest.mark.parametrize(
-    ("names", "message"),
-    [(["1.jpg", "01.png"], "same frame number"), (["1.jpg", "2.jpg", "9000.jpg"], "limit of 60 s")],
-)
-def test_frames_that_make_no_clip(names, message, tmp_path):
-    for name in names:
-        (tmp_path / name).touch()
-    with pytest.raises(RecordingError, match=message):
-        gray_clip(tmp_path, 25, cropped=False)
-
-
-def test_a_frame_over_the_limit(tmp_path):
-    cv2.imwrite(tmp_path / "1.png", np.zeros((4097, 4096), np.uint8))
-    with pytest.raises(RecordingError, match=r"1\.png is larger than the limit"):
-        gray_clip(tmp_path, 25, cropped=True).mouth()
 
 
 def test_depth_images_and_a_right_view_give_depth(chavf, listed, tmp_path):

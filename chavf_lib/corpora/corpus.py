@@ -13,12 +13,18 @@ from chavf_lib.hmm import Grammar
 from chavf_lib.mouth import Mouth
 from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
+SHEETS = ("corpus.csv", "corpus.xlsx")  # the names of a user's list of clips
+
 
 class Recording(Protocol):
     """A frozen dataclass that can give a mouth and a sound.
 
     The cache knows a recording by its class's source and its fields; a `Path` field, by the file's content.
     """
+
+    @property
+    def cropped(self) -> bool:
+        """Whether it came as mouth crops, without the rest of the face."""
 
     @property
     def camera(self) -> Camera | None:
@@ -47,6 +53,7 @@ class Utterance:
     recording: Recording
     repetition: int | None = None
     word_times: tuple[tuple[float, float], ...] | None = None
+    split: str | None = None
 
 
 class Request(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from chavf_lib.corpora.corpus import Recording
 from chavf_lib.corpora.recordings.depth import KinectImages, StereoVideo
-from chavf_lib.corpora.recordings.dubbed import Dubbed
+from chavf_lib.corpora.recordings.precomputed import Precomputed
 from chavf_lib.corpora.simulator import RATE, RIG, Take
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth import VideoFile, detect_face
@@ -44,8 +44,8 @@ class Footage:
 
 def footage(recording: Recording, *, still: bool = False) -> Footage | None:
     """None if the recording has no depth. With `still`, the first frame is enough."""
-    if isinstance(recording, Dubbed):
-        return footage(recording.pictures, still=still)
+    if isinstance(recording, Precomputed) and recording.video:
+        return footage(recording.video, still=still)
     if isinstance(recording, Take):
         indices = range(0, 1 if still else len(recording), STEP)
         lefts = [recording.shot(index, motion=MOTION) for index in indices]

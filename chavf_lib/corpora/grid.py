@@ -21,6 +21,7 @@ ALIGN_TICKS = 25_000  # a second
 
 
 def read(request: Request) -> Listing:
+    """List videos such as s1/bbaf2n.mpg, with the word times of any `.align` file that fits."""
     files = list(files_under(request.root))
     aligns = {(_speaker(path), path.stem): path for path in files if path.suffix == ".align"}
     found: dict[tuple[str, str], Utterance] = {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from chavf_lib.checks import one_of
-from chavf_lib.corpora.corpus import Corpus, Request
+from chavf_lib.corpora.corpus import SHEETS, Corpus, Request
 from chavf_lib.corpora.manifest import manifest
 from chavf_lib.errors import ChavfError
 from chavf_lib.locations import data_folder
@@ -70,4 +70,5 @@ def corpus_folder(name: str, root: Path | str | None = None) -> Path:
     if root is None:
         return data_folder() / name
     folder = Path(root).expanduser().absolute()
-    return folder / name if (folder / name).is_dir() and not (folder / "corpus.csv").exists() else folder
+    listed = any((folder / sheet).exists() for sheet in SHEETS)
+    return folder / name if (folder / name).is_dir() and not listed else folder

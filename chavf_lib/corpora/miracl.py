@@ -6,12 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from chavf_lib.corpora.clip_files import pair_images
+from chavf_lib.corpora.calibration import read_kinect_calibration
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.corpora.recordings.depth import KinectImages
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.hmm import Grammar
-from chavf_lib.mouth.depth import Camera, RgbdRig
 
 _CLASSES = {
     "words": "begin, choose, connection, navigation, next, previous, start, stop, hello, web",
@@ -20,8 +19,6 @@ _CLASSES = {
 }
 CLASSES = {part: names.split(", ") for part, names in _CLASSES.items()}
 RATE = 15
-SIZE = (640, 480)
-TITLE = r"[^\W\d]{2}"  # two letters in a row, which no number has
 
 
 class TakeFolder(NamedTuple):
@@ -55,18 +52,20 @@ def list_takes(request: Request) -> tuple[list[TakeFolder], dict[str, str]]:
 
 
 def read(request: Request) -> Listing:
+    """List folders such as F01/phrases/02/03: speaker, part, class and repetition."""
     takes, rejected = list_takes(request)
-    utterances, rig_of = [], cache(read_calibration)
+    utterances, rig_of = [], cache(read_kinect_calibration)
     calibrations = [path for path in files_under(request.root) if path.name.lower() == "calib.txt"]
     for name, speaker, words, repetition, colour, depth in takes:
+        if not depth:
+            rejected[name] = f"it has {len(colour)} colour and 0 depth images"
+            continue
+        rig = rig_of(_calibration_for(request.root / name, calibrations, request.root))
         try:
-            paired, notes = pair_images(colour, depth)
+            recording = KinectImages.paired(colour, depth, RATE, rig, request.icp)
         except RecordingError as error:
             rejected[name] = str(error)
             continue
-        file = _calibration_for(request.root / name, calibrations, request.root)
-        paths = tuple(colour[n] for n in paired), tuple(depth[n] for n in paired)
-        recording = KinectImages(*paths, tuple(n / RATE for n in paired), rig_of(file), request.icp, notes)
         utterances.append(Utterance(name, speaker, words, recording, repetition))
     return Listing(utterances, Grammar.slots([CLASSES[request.part]]), rejected)
 
@@ -83,21 +82,3 @@ def _calibration_for(folder: Path, inside: list[Path], root: Path) -> Path:
     raise ChavfError(
         f"{root / 'calib.txt'} is missing: without that calibration, depth cannot be laid on colour"
     )
-
-
-def read_calibration(path: Path) -> RgbdRig:
-    """The depth camera's matrix, the colour camera's, a rotation and a translation, each under a title.
-
-    The rotation is left out. With it, the two cameras' silhouettes of a speaker overlap less than without.
-    """
-    try:
-        lines = [line for line in path.read_text("utf-8-sig").splitlines() if not re.search(TITLE, line)]
-        values = [float(word) for line in lines for word in line.split()]
-        if len(values) != 30:
-            raise ValueError(f"it has {len(values)} numbers, not three 3x3 matrices and a translation")
-        depth, colour = (Camera(m[0], (m[2], m[5]), SIZE) for m in (values[:9], values[9:18]))
-        return RgbdRig(depth, colour, translation=(values[27], values[28], values[29]))
-    except UnicodeDecodeError as error:
-        raise ChavfError(f"{path} cannot be read: save it as UTF-8") from error
-    except ValueError as error:
-        raise ChavfError(f"{path} is not a MIRACL-VC1 calibration: {error}") from error

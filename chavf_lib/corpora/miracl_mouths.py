@@ -2,18 +2,18 @@
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance
 from chavf_lib.corpora.miracl import CLASSES, RATE, list_takes
-from chavf_lib.corpora.recordings.precropped import MouthImages
+from chavf_lib.corpora.recordings.faces import FaceImages
 from chavf_lib.hmm import Grammar
 
 
 def read(request: Request) -> Listing:
+    """List the folders that have colour images and no depth images."""
     takes, rejected = list_takes(request)
     utterances = []
     for take in takes:
         if take.depth:
             rejected[take.name] = "it has depth images, so it belongs to the corpus miracl"
             continue
-        numbers = sorted(take.colour)
-        recording = MouthImages(tuple(take.colour[n] for n in numbers), tuple(n / RATE for n in numbers))
+        recording = FaceImages.numbered(take.colour, RATE, cropped=True)
         utterances.append(Utterance(take.name, take.speaker, take.words, recording, take.repetition))
     return Listing(utterances, Grammar.slots([CLASSES[request.part]]), rejected)

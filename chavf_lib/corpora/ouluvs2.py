@@ -3,15 +3,15 @@
 import re
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
-from chavf_lib.corpora.recordings.precropped import MouthVideo
-from chavf_lib.corpora.simulator.phones import PHRASES
+from chavf_lib.corpora.ouluvs import CLASSES
+from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.hmm import Grammar
 
-CLASSES = [" ".join(words) for words in PHRASES]
 NUMBERS = range(31, 61)  # digit strings come before, and sentences after
 
 
 def read(request: Request) -> Listing:
+    """List files such as s1_v1_u31.mp4: speaker, view and utterance."""
     utterances, rejected = [], {}
     for path in files_under(request.root):
         name = path.relative_to(request.root).as_posix()
@@ -22,5 +22,6 @@ def read(request: Request) -> Listing:
                 rejected[name] = "it is not under cropped_mouth_mp4_phrase, so it may show a whole face"
                 continue
             label, repetition = divmod(NUMBERS.index(int(match[3])), 3)
-            utterances.append(Utterance(name, match[1], (CLASSES[label],), MouthVideo(path), repetition + 1))
+            recording = FaceVideo(path, cropped=True)
+            utterances.append(Utterance(name, match[1], (CLASSES[label],), recording, repetition + 1))
     return Listing(utterances, Grammar.slots([CLASSES]), rejected)

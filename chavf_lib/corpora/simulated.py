@@ -1,11 +1,13 @@
 """The simulator as a corpus: each speaker says the paper's digit strings, or its phrases, once."""
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance
-from chavf_lib.corpora.simulator import DIGIT_STRINGS, PHRASES, Take
+from chavf_lib.corpora.prompts import DIGIT_STRINGS, PHRASES
+from chavf_lib.corpora.simulator import Take
 from chavf_lib.hmm import Grammar
 
 
 def read(request: Request) -> Listing:
+    """List a take of each text by each speaker. Nothing is drawn until it is asked for."""
     digits = request.part == "digits"
     utterances = []
     for speaker in range(request.simulated_speakers):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from chavf_lib.corpora.corpus import Listing, Request, Utterance, files_under
 from chavf_lib.corpora.recordings.faces import FaceImages
-from chavf_lib.corpora.typed import words_of
+from chavf_lib.corpora.text import words_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.hmm import Grammar
 
@@ -15,6 +15,7 @@ SENTENCE = r"s[ix]\d+"  # not sa1 and sa2, which all speakers share, nor the hea
 
 
 def read(request: Request) -> Listing:
+    """List folders such as fadg0/video/sx3, with their texts from TIMIT's prompts."""
     files = list(files_under(request.root))
     frames: dict[Path, dict[int, Path]] = defaultdict(dict)
     for path in files:
@@ -30,13 +31,9 @@ def read(request: Request) -> Listing:
         speaker = folder.parents[1]
         name, sound = f"{speaker.name}/{folder.name}", speaker / "audio" / f"{folder.name}.wav"
         if folder.name not in prompts:
-            rejected[name] = f"{listed} does not have its text"
+            rejected[name] = f"{Path(listed or '').name} does not have its text"
             continue
-        numbers = sorted(numbered)
-        times = tuple((number - numbers[0]) / RATE for number in numbers)
-        recording = FaceImages(
-            tuple(map(numbered.__getitem__, numbers)), times, sound if sound.exists() else None
-        )
+        recording = FaceImages.numbered(numbered, RATE, sound=sound if sound.exists() else None)
         utterances.append(Utterance(name, speaker.name, prompts[folder.name], recording))
     return Listing(utterances, Grammar.loop(word for u in utterances for word in u.words), rejected)
 

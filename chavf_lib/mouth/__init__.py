@@ -1,6 +1,7 @@
 """From a recording to mouth crops."""
 
 from chavf_lib.mouth.clip import SAMPLE_RATE, Mouth
+from chavf_lib.mouth.clips import open_frames, resize_mouth
 from chavf_lib.mouth.cropping import find_mouth, mouth_centres, read_mouth
 from chavf_lib.mouth.faces import Face, detect_face
 from chavf_lib.mouth.media import VideoFile, read_audio
@@ -15,7 +16,9 @@ __all__ = [
     "detect_face",
     "find_mouth",
     "mouth_centres",
+    "open_frames",
     "read_audio",
     "read_mouth",
+    "resize_mouth",
     "track_face",
 ]

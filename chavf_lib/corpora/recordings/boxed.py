@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from chavf_lib.corpora.corpus import Recording
-from chavf_lib.corpora.recordings.precropped import Precropped
-from chavf_lib.corpora.sheets import read_sheet
 from chavf_lib.corpora.simulator import Take
+from chavf_lib.corpora.spreadsheets import read_sheet
 from chavf_lib.errors import ChavfError
 from chavf_lib.mouth import Mouth
 from chavf_lib.mouth.box import MouthBox, boxed_mouth, resized
@@ -24,9 +23,13 @@ class Boxed:
     camera = None
 
     @property
+    def cropped(self) -> bool:
+        return self.source.cropped
+
+    @property
     def enlarges(self) -> bool:
         """Whether the source's own crop is used: it has no whole face, or one that is slow to simulate."""
-        return self.box is None and isinstance(self.source, Take | Precropped)
+        return self.box is None and (self.cropped or isinstance(self.source, Take))
 
     def frames(self) -> Iterable[tuple]:
         return self.source.frames()

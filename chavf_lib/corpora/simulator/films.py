@@ -14,7 +14,7 @@ from scipy.io import wavfile
 from scipy.signal import resample_poly
 
 from chavf_lib.checks import whole_number
-from chavf_lib.corpora.simulator.phones import DIGIT_STRINGS
+from chavf_lib.corpora.prompts import DIGIT_STRINGS
 from chavf_lib.corpora.simulator.take import Take
 from chavf_lib.corpora.simulator.track import RATE
 from chavf_lib.mouth.clip import SAMPLE_RATE

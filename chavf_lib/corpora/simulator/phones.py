@@ -2,20 +2,12 @@
 
 from typing import NamedTuple
 
-_NAMES = ("zero", "oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_DIGITS = dict(zip("zo123456789", _NAMES, strict=True))
-# Tables 2 and 3 of Sui, Togneri & Bennamoun (2017).
-_TABLE_2 = "z123 942o 6785 123z 7856 2o94 23z1 49o2 8567 3z12 5678 o429"
-_TABLE_3 = """excuse me, goodbye, hello, how are you, nice to meet you, see you, i am sorry, thank you,
-    have a good time, you are welcome"""
 _PRONUNCIATIONS = """zero Z IH R OW, oh OW, one W AH N, two T UW, three TH R IY, four F AO R, five F AY V,
     six S IH K S, seven S EH V AH N, eight EY T, nine N AY N, excuse IH K S K Y UW Z, me M IY,
     goodbye G UH D B AY, hello HH AH L OW, how HH AW, are AA R, you Y UW, nice N AY S, to T UW, meet M IY T,
     see S IY, i AY, am AE M, sorry S AA R IY, thank TH AE NG K, have HH AE V, a AH, good G UH D, time T AY M,
     welcome W EH L K AH M"""
 
-DIGIT_STRINGS = tuple(tuple(_DIGITS[digit] for digit in string) for string in _TABLE_2.split())
-PHRASES = tuple(tuple(phrase.split()) for phrase in _TABLE_3.split(","))
 LEXICON = {word: tuple(phones) for word, *phones in map(str.split, _PRONUNCIATIONS.split(","))}
 
 

@@ -64,6 +64,7 @@ class Take:
     words: tuple[str, ...]
     repetition: int = 0
     seed: int = 0
+    cropped = False  # it has a whole face
 
     def __post_init__(self) -> None:
         for word in self.words:

@@ -13,7 +13,8 @@ from chavf_lib.mouth.depth.cameras import Box, Camera, RgbdRig, StereoRig
 from chavf_lib.mouth.depth.frames import Frame
 from chavf_lib.mouth.depth.registration import register_depth
 from chavf_lib.mouth.depth.stereo import stereo_depth
-from chavf_lib.mouth.media import MAX_PIXELS, VideoFile
+from chavf_lib.mouth.images import read_image
+from chavf_lib.mouth.media import VideoFile
 
 
 class RgbdFiles:
@@ -87,18 +88,3 @@ def _checked(video: VideoFile, camera: Camera) -> Iterator[tuple[float, np.ndarr
             yield time, image
     except RecordingError as error:
         raise RecordingError(f"{video.path.name}: {error}") from error
-
-
-def read_image(path: Path, flags: int) -> np.ndarray:
-    try:
-        # Read here because OpenCV cannot open a path with accents on Windows.
-        image = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), flags)
-    except OSError as error:
-        raise RecordingError(f"{path.name} cannot be read ({error.strerror})") from error
-    except cv2.error:
-        image = None
-    if image is None:
-        raise RecordingError(f"{path.name} cannot be read as an image")
-    if image.shape[0] * image.shape[1] > MAX_PIXELS:
-        raise RecordingError(f"{path.name} is larger than the limit of {MAX_PIXELS:,} pixels")
-    return image

@@ -1,39 +1,21 @@
-"""Settings and texts as users type them."""
+"""Settings as users type them, in YAML files and in the cells of a sheet."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from chavf_lib.checks import one_of
 from chavf_lib.errors import ChavfError
-from chavf_lib.mouth.depth.cameras import Camera, StereoRig
 
-CALIBRATION_KEYS = ("focal", "baseline", "size", "centre", "disparities", "uniqueness")
-APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
 _SWITCH = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _SWITCH |= {"y": True, "n": False, "1": True, "0": False, "x": True}
 
 
-def words_of(text: str) -> tuple[str, ...]:
-    """Lower-case words, in any script. Punctuation parts them, except for an inner apostrophe.
-
-    Examples
-    --------
-    >>> words_of("I'm SORRY: 'Good-bye!'")
-    ("i'm", 'sorry', 'good', 'bye')
-    """
-    plain = unicodedata.normalize("NFKC", text.translate(APOSTROPHES)).lower()
-    kinds = ((sign, unicodedata.category(sign)) for sign in plain)
-    kept = "".join(sign if kind[0] in "LMN" or sign == "'" else " " for sign, kind in kinds if kind != "Cf")
-    return tuple(filter(None, (word.strip("'") for word in kept.split())))
-
-
 def switch(name: str, value: object) -> bool:
+    """Read the setting `name` as yes or no, in any of the usual spellings."""
     return _SWITCH[one_of(name, str(value).lower(), _SWITCH)]
 
 
@@ -41,18 +23,18 @@ class _Loader(yaml.BaseLoader):
     """Keeps every value as typed, since a speaker 1_1216 or 007 is no number, and refuses a repeated key."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        mapping = super().construct_mapping(node, deep)
+        found = super().construct_mapping(node, deep)
         for key, count in Counter(key.value for key, _ in node.value).items():
             if count > 1:
                 raise ChavfError(f"{key} is given twice")
-        return mapping
+        return found
 
 
 @contextmanager
 def settings_in(path: Path, keys: tuple[str, ...]) -> Iterator[dict[str, object]]:
     """The values of a YAML file, as text. An error in reading or in using them names the file."""
     try:
-        yield _mapping("the file", yaml.load(path.read_bytes(), _Loader) or {}, keys)
+        yield mapping("the file", yaml.load(path.read_bytes(), _Loader) or {}, keys)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         place = f"{path}, line {mark.line + 1}" if mark else path
@@ -65,21 +47,8 @@ def settings_in(path: Path, keys: tuple[str, ...]) -> Iterator[dict[str, object]
         raise ChavfError(f"{path}: {error}") from error
 
 
-def stereo_rig(typed: object) -> StereoRig:
-    """What is not given is as in Sui et al.'s Bumblebee2; only the focal length must be."""
-    given: dict[str, Any] = {
-        name: numbers(name, item) for name, item in _mapping("calibration", typed, CALIBRATION_KEYS).items()
-    }
-    if "focal" not in given:
-        raise ChavfError("calibration needs focal, the focal length in pixels")
-    camera = Camera(given.pop("focal"), (0, 0), given.pop("size", (640, 480)))
-    middle = tuple((side - 1) / 2 for side in camera.size)
-    return StereoRig(
-        Camera(camera.focal, given.pop("centre", middle), camera.size), **{"baseline": 120, **given}
-    )
-
-
 def items(name: str, value: object) -> list[str]:
+    """Read the setting `name` as a list: one in YAML, or words that commas or spaces part."""
     found = value.replace(",", " ").split() if isinstance(value, str) else value
     if not found or not isinstance(found, list) or not all(isinstance(item, str) for item in found):
         raise ChavfError(f"{name} needs a value or a list of values, not {value!r}")
@@ -87,6 +56,7 @@ def items(name: str, value: object) -> list[str]:
 
 
 def numbers(name: str, value: object) -> float | tuple[float, ...]:
+    """Read the setting `name` as one number, or as several."""
     try:
         found = [int(n) if n.is_integer() else n for n in map(float, items(name, value))]
     except ValueError:
@@ -94,7 +64,8 @@ def numbers(name: str, value: object) -> float | tuple[float, ...]:
     return found[0] if len(found) == 1 else tuple(found)
 
 
-def _mapping(name: str, value: object, keys: tuple[str, ...]) -> dict[str, object]:
+def mapping(name: str, value: object, keys: tuple[str, ...]) -> dict[str, object]:
+    """Check that the setting `name` is a mapping that has no other keys than `keys`."""
     if not isinstance(value, dict):
         raise ChavfError(f"{name} must hold lines of the form 'key: value'")
     return {one_of(f"a key of {name}", key, keys): item for key, item in value.items()}

@@ -10,6 +10,7 @@ from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import Mouth
 from chavf_lib.mouth.cropping import BELOW_CENTRE
 from chavf_lib.mouth.faces import Face, detect_face
+from chavf_lib.mouth.media import memory_errors
 
 SIZE = 80
 WIDTH, HEIGHT = 0.5, 0.375  # of the face box, so that a face of 200 pixels gets the paper's 100x75
@@ -52,6 +53,7 @@ def first_box(frames: Iterable[tuple]) -> MouthBox:
     raise RecordingError("no face was found")
 
 
+@memory_errors()
 def boxed_mouth(frames: Iterable[tuple], box: MouthBox | None = None) -> Mouth:
     """The 80x80 gray crops of (seconds, image) frames, which are looped over twice if no `box` is given."""
     box = box or first_box(frames)

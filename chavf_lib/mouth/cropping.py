@@ -8,7 +8,7 @@ import numpy as np
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
-from chavf_lib.mouth.media import VideoFile
+from chavf_lib.mouth.media import VideoFile, memory_errors
 from chavf_lib.mouth.tracking import Frames, Track, track_face
 
 # Lengths are fractions of the face box's side.
@@ -25,6 +25,7 @@ def read_mouth(path: Path | str, *, width: float = CROP_WIDTH) -> Mouth:
     return replace(mouth, notes=mouth.notes + video.notes)
 
 
+@memory_errors()
 def find_mouth(frames: Frames, *, width: float = CROP_WIDTH) -> Mouth:
     """The 50x50 gray mouth crops of (seconds, image) pairs: a list, or a `VideoFile`.
 

@@ -1,148 +1,252 @@
-"""Gray frames and sound from a video file."""
+"""Gray frames and sound from a video file, decoded by FFmpeg through PyAV."""
 
-from collections.abc import Iterator
+import errno
+from bisect import insort
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from itertools import groupby
 from pathlib import Path
-from threading import get_ident
+from typing import Any
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.stream import Disposition
 
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.clip import SAMPLE_RATE
-from chavf_lib.mouth.containers import share_present
+from chavf_lib.mouth.display import MAX_PIXELS, Display, check_size
+from chavf_lib.mouth.losses import MAX_SECONDS, TORN, Survey, check_length, loss_notes, survey
 
-MAX_SECONDS = 60
-MAX_PIXELS = 4096 * 4096
-LEAST_KEPT = 0.9  # share of a video that was cut short
+__all__ = ["MAX_PIXELS", "MAX_SECONDS", "VideoFile", "memory_errors", "read_audio"]
+
+RESTART = 0.1  # seconds: time stamps that go further back have started again
+SOUND_SLACK = 0.04  # seconds that sound may drift from its time stamps before it is put back
+_REORDERED = 16  # the most frames that a codec stores out of their order
+# Before version 19, PyAV refuses a file whose title or other tags are not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Raise `MemoryError` where FFmpeg or OpenCV runs out of memory, which is no fault of a recording."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        if error.errno in (errno.ENOMEM, errno.EAGAIN):  # the latter if a thread cannot be started
+            raise MemoryError("FFmpeg ran out of memory") from error
+        raise
+    except cv2.error as error:
+        if any(sign in str(error) for sign in ("Insufficient memory", "bad_alloc", "bad allocation")):
+            raise MemoryError("OpenCV ran out of memory") from error
+        raise
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[InputContainer]:
     try:
         # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as an address.
-        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
-            if (container.duration or 0) / av.time_base > MAX_SECONDS + 1:
-                raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
+        with memory_errors(), av.open(str(path.absolute()), "r", **_ANY_TAGS) as container:
             yield container
     except av.FFmpegError as error:
-        raise RecordingError(f"it cannot be read ({_cause(path, error)})") from error
+        cause = error.strerror
+        if isinstance(error, av.InvalidDataError | EOFError) and path.is_file():
+            cause = "the file is " + (
+                "damaged, cut short or no recording" if path.stat().st_size else "empty"
+            )
+        raise RecordingError(f"it cannot be read ({cause})") from error
 
 
-def _cause(path: Path, error: av.FFmpegError) -> str | None:
-    if isinstance(error, OSError) or not path.is_file():
-        return error.strerror
-    if not path.stat().st_size:
-        return "the file is empty"
-    return "the file is cut short" if share_present(path) < 1 else error.strerror
+def _pictures(container: InputContainer) -> list[av.VideoStream]:
+    """The video tracks, without cover art and thumbnails."""
+    return [track for track in container.streams.video if not track.disposition & Disposition.attached_pic]
 
 
-@cache
-def _reformatter(thread: int) -> VideoReformatter:
-    """Setting one up takes as long as converting a hundred frames."""
-    return VideoReformatter()
-
-
-def _gray(frame: av.VideoFrame) -> np.ndarray:
-    if frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG:
-        # Most video is of this kind. FFmpeg would stretch its levels, 16 to 235, alike but far more slowly.
-        luma: np.ndarray = np.from_dlpack(frame.planes[0])
-        return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
-    # Waking FFmpeg's threads would take longer than the work.
-    return _reformatter(get_ident()).reformat(frame, format="gray", threads=1).to_ndarray()
+def _decoded(packet: av.Packet) -> list[Any] | None:
+    """A packet's frames, or None if it is damaged."""
+    try:
+        with memory_errors():
+            return packet.decode()
+    except av.FFmpegError:
+        return None
 
 
 class VideoFile:
-    """The upright frames of a file as (seconds, (H, W) uint8 image), decoded anew by each loop.
+    """The frames of a video file, as a player shows them and in gray.
 
-    After a whole loop, `damaged` counts the frames that the decoder patched or dropped.
+    Each loop decodes the file anew and gives pairs of a time, in seconds from the first frame, and an (H, W)
+    uint8 image. It raises `RecordingError` if the file is unreadable, over a limit, or has lost too many
+    pictures; some losses show only at the end of the loop.
+
+    Parameters
+    ----------
+    path : Path or str
+        A file in any format that FFmpeg reads.
+
+    Attributes
+    ----------
+    damaged : int
+        After a whole loop, the number of frames that the decoder patched or dropped.
+    notes : tuple of str
+        After a whole loop, what was wrong with the file, though it could be used.
+
+    Examples
+    --------
+    >>> times, images = zip(*VideoFile("hello.mp4"))  # doctest: +SKIP
     """
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
-        self.damaged, self._present = 0, 1.0
+        self.damaged = 0
+        self.notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
-        first, last = None, -1.0
-        for frame, time in self._decode():
-            first = time if first is None else first
-            if time - first <= last:
-                continue
-            last = time - first
-            if last > MAX_SECONDS:
-                raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
-            image, turns = _gray(frame), round(frame.rotation / 90)
-            yield last, np.ascontiguousarray(np.rot90(image, turns) if turns else image)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
+        packets = self._survey()
+        with self._opened() as (container, stream):
+            display, times, first, last = None, [], 0.0, 0.0
+            for frame, stamp, origin in self._timed(container, stream, packets):
+                if display is None:
+                    display, first = Display(stream, frame), stamp
+                last = stamp
+                times.append(stamp - origin)
+                yield times[-1], display(frame)
+        if not times:
+            raise RecordingError("it has no frames that can be decoded")
+        lost = max(first - packets.first, 0) + max(packets.last - last, 0)
         patched = (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
-        return patched + (("the end of the file is missing",) if self._present < 1 else ())
+        self.notes = patched + loss_notes(times, lost, packets)
 
-    def start(self) -> float:
-        """The first frame's time stamp, which is not always the start that the file declares."""
-        return next((time for _, time in self._decode()), 0.0)
-
-    def _decode(self) -> Iterator[tuple[av.VideoFrame, float]]:
-        self.damaged = 0
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         with _open(self.path) as container:
-            if not container.streams.video:
+            if not (tracks := _pictures(container)):
                 raise RecordingError("it has no video track")
-            stream = container.streams.video[0]
-            if stream.codec_context is None:
+            if (decoder := tracks[0].codec_context) is None:
                 raise RecordingError("its video codec is unknown")
-            if stream.width * stream.height > MAX_PIXELS:
-                raise RecordingError(f"its frames are larger than the limit of {MAX_PIXELS:,} pixels")
-            self._present = share_present(self.path)
-            if self._present < LEAST_KEPT:
-                raise RecordingError(f"it is cut short: only {self._present:.0%} of its bytes are there")
-            stream.codec_context.thread_count = 1
-            period = 1 / float(stream.guessed_rate or 25)
-            time = -period
-            for packet in container.demux(stream):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    self.damaged += 1
-                    continue
-                for frame in frames:
-                    self.damaged += frame.is_corrupt
-                    time = time + period if frame.pts is None else frame.time
-                    yield frame, time
-            promised = float((stream.duration or 0) * (stream.time_base or 0))
-            if self.damaged and time - _start(stream) < LEAST_KEPT * promised - period:
-                raise RecordingError(f"it is cut short: {max(time, 0):.1f} of {promised:.1f} s can be read")
+            check_size(decoder.width, decoder.height)
+            decoder.thread_count = 1
+            yield container, tracks[0]
+
+    def _survey(self) -> Survey:
+        with self._opened() as (container, stream):
+            return survey(self.path, container, stream)
+
+    def _origins(self) -> Iterator[float]:
+        """The time stamp that stands for 0 s: at the first frame, and again after each restart."""
+        packets = self._survey()
+        with self._opened() as (container, stream):
+            # AVI has no time stamps, and FFmpeg makes them up a frame late where there are B-frames.
+            late = container.format.name == "avi" and stream.codec_context.has_b_frames
+            for origin, _ in groupby(origin for *_, origin in self._timed(container, stream, packets)):
+                yield origin - late * packets.period
+
+    def _timed(
+        self, container: InputContainer, stream: av.VideoStream, packets: Survey
+    ) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        """Each frame with its time stamp, and the time stamp that stands for 0 s there."""
+        frames = self._decode(container, stream, packets)
+        if packets.in_order and stream.codec_context.has_b_frames:
+            frames = _with_sorted_stamps(frames)
+        origin, previous = None, -np.inf
+        for frame, stamp in frames:
+            if origin is None:
+                origin = stamp
+            elif stamp < previous - RESTART:
+                origin += stamp - previous - packets.period
+            elif stamp <= previous:
+                continue
+            previous = stamp
+            check_length(stamp - origin)
+            yield frame, stamp, origin
+
+    def _decode(
+        self, container: InputContainer, stream: av.VideoStream, packets: Survey
+    ) -> Iterator[tuple[av.VideoFrame, float]]:
+        self.damaged, stamp = 0, -packets.period
+        before = deque([0], maxlen=2)  # the damage before the last packet, and before the decoder is drained
+        for packet in container.demux(stream):
+            before.append(self.damaged)
+            frames = _decoded(packet)
+            if damaged := 1 if frames is None else sum(frame.is_corrupt for frame in frames):
+                # Some decoders report a lack of memory as damage. Then this raises MemoryError.
+                np.empty((_REORDERED, stream.codec_context.height, stream.codec_context.width), np.uint8)
+                self.damaged += damaged
+            for frame in frames or ():
+                stamp = stamp + packets.period if frame.time is None else frame.time
+                yield frame, stamp
+        if packets.open_ended and self.damaged > before[0]:
+            raise RecordingError(TORN)
 
 
-def _start(stream: av.stream.Stream) -> float:
-    return float((stream.start_time or 0) * (stream.time_base or 0))
+def _with_sorted_stamps(
+    frames: Iterable[tuple[av.VideoFrame, float]],
+) -> Iterator[tuple[av.VideoFrame, float]]:
+    """AVI stamps frames in the order in which they are stored, and B-frames are shown in another."""
+    waiting: deque[av.VideoFrame] = deque()
+    stamps: list[float] = []
+    for frame, stamp in frames:
+        waiting.append(frame)
+        insort(stamps, stamp)
+        if len(waiting) > _REORDERED:
+            yield waiting.popleft(), stamps.pop(0)
+    yield from zip(waiting, stamps, strict=True)
 
 
 def read_audio(path: Path | str) -> np.ndarray | None:
-    """The sound track as 16 kHz mono float32 from the first video frame on; None if absent or all zero."""
+    """Read the sound of a video or sound file, in step with its frames.
+
+    Gaps and damaged parts become silence, so that what follows them keeps its time.
+
+    Parameters
+    ----------
+    path : Path or str
+        A file in any format that FFmpeg reads. Its first sound track is used.
+
+    Returns
+    -------
+    (samples,) float32 array or None
+        Mono sound at 16 kHz, from the first video frame on. None if there is no sound, or it is all zero.
+
+    Examples
+    --------
+    >>> seconds = len(read_audio("hello.mp4")) / SAMPLE_RATE  # doctest: +SKIP
+    """
     with _open(Path(path)) as container:
         if not container.streams.audio:
             return None
-        resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
-        pieces, delay = [np.zeros(0, np.float32)], None
-        for packet in container.demux(container.streams.audio[0]):
-            try:
-                frames = packet.decode()
-            except av.InvalidDataError:
-                lost = (packet.duration or 0) * (packet.time_base or 0)
-                pieces.append(np.zeros(round(lost * SAMPLE_RATE), np.float32))
-                continue
-            for frame in frames:
-                if delay is None:
-                    origin = VideoFile(path).start() if container.streams.video else _start(packet.stream)
-                    delay = round(((frame.time or 0) - origin) * SAMPLE_RATE)
-                pieces += [piece.to_ndarray()[0] for piece in resampler.resample(frame)]
-        pieces += [piece.to_ndarray()[0] for piece in resampler.resample(None)]
-    sound = np.concatenate(pieces)
-    if delay is None or not sound.any() or abs(delay) > MAX_SECONDS * SAMPLE_RATE:
-        return None
-    return np.pad(sound, (delay, 0)) if delay > 0 else sound[-delay:]
+        stream = container.streams.audio[0]
+        if stream.codec_context is None:
+            raise RecordingError("its audio codec is unknown")
+        origins = VideoFile(path)._origins() if _pictures(container) else iter(())
+        frames = (frame for packet in container.demux(stream) for frame in _decoded(packet) or ())
+        sound = np.zeros(0, np.float32)
+        for (start, *_), run in groupby(_placed(frames, origins), key=lambda placed: placed[0]):
+            resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
+            pieces = [piece for _, frame in run for piece in resampler.resample(frame)] + resampler.resample(
+                None
+            )
+            place = round(start * SAMPLE_RATE)
+            samples = np.concatenate([sound[:0], *(piece.to_ndarray()[0] for piece in pieces)])
+            kept = sound[: max(place, 0)]
+            sound = np.append(np.pad(kept, (0, max(place - len(kept), 0))), samples[max(-place, 0) :])
+    return sound if sound.any() else None
+
+
+def _placed(
+    frames: Iterable[av.AudioFrame], origins: Iterator[float]
+) -> Iterator[tuple[tuple, av.AudioFrame]]:
+    """Each frame with its run: the second at which unbroken sound of one format starts, and that format."""
+    origin, previous, start, due, form = None, 0.0, 0.0, 0.0, None
+    for frame in frames:
+        stamp: float = due + (origin or 0) if frame.time is None else frame.time
+        if origin is None or stamp < previous - RESTART:
+            origin = next(origins, stamp - due)
+        if form is None or abs(stamp - origin - due) > SOUND_SLACK:
+            start = due = stamp - origin
+        if (own := (frame.format.name, frame.layout.name, frame.sample_rate)) != form:
+            start, form = due, own
+        previous, due = stamp, due + frame.samples / frame.sample_rate
+        check_length(due - 1)
+        yield (start, form), frame

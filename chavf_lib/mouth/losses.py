@@ -1,0 +1,133 @@
+"""Whether pictures are missing from a video file.
+
+FFmpeg reads a file that was copied only in part up to where it ends, mostly without complaint. So the packets
+that it finds are compared with the length that the file states, or else the last of them is checked.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from chavf_lib.errors import RecordingError
+
+MAX_SECONDS = 60
+MAX_LOST = 0.1  # share of a video's length
+NOTED_GAP, BRIDGED_GAP = 0.25, 0.5  # seconds without a picture
+TORN = "it is cut short: it ends in the middle of a frame, and does not state how long it was"
+
+_INDEXES = b"idx1", b"\x1c\x53\xbb\x6b"  # AVI and Matroska write these after the last packet
+_BLOCKS = b"\xa0", b"\xa3", b"\x1f\x43\xb6\x75"  # how Matroska's next packet would start
+_MPEG_ENDS = b"\xff" * 4, b"\0\0\1\xb7", b"\0\0\1\xb9"  # padding, and the two end codes
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a video's packets tell before any is decoded. Times are in seconds.
+
+    Attributes
+    ----------
+    first, last : the time stamps of the first and the last picture
+    period : the usual time from one picture to the next
+    in_order : whether the time stamps rise from packet to packet, so that they show no reordering
+    missing : how much of the stated length has no packets
+    open_ended : whether only a damaged last picture can tell that the file was cut
+    """
+
+    first: float
+    last: float
+    period: float
+    in_order: bool
+    missing: float
+    open_ended: bool
+
+
+def check_length(seconds: float) -> None:
+    """Reject a recording that is over the limit."""
+    if seconds > MAX_SECONDS:
+        raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
+
+
+def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Survey:
+    """Read all packets of a newly opened file, and reject it if it is too long or plainly cut short."""
+    kind = container.format.name.split(",")[0]
+    stamps: list[float] = []
+    reached, played, last_byte, torn, restart, previous = 0.0, 0.0, 0, False, 0, -np.inf
+    for packet in container.demux():
+        if not packet.size:
+            continue
+        unit, ours = float(packet.time_base or 0), packet.stream.index == stream.index
+        last_byte, torn = max(last_byte, (packet.pos or 0) + packet.size), packet.is_corrupt
+        if ours or kind not in ("mov", "avi"):  # the others state one length for picture and sound
+            reached = max(reached, ((packet.pts or 0) + (packet.duration or 0)) * unit)
+        if ours and not packet.is_discard:
+            played += (packet.duration or 0) * unit
+            if packet.dts is not None:
+                restart, previous = len(stamps) if packet.dts < previous else restart, packet.dts
+            if packet.pts is not None:
+                stamps.append(packet.pts * unit)
+            check_length(max(played, stamps[-1] - stamps[0] if stamps else 0) - 1)
+
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(last_byte)
+        rest = file.read(256)
+        file.seek(max(size - 256, 0))
+        ending = file.read()
+    # Headers are often wrong, so a file that has its closing index is whole whatever they state.
+    closed = any(mark in rest for mark in _INDEXES)
+    stated = reached if closed else _stated_seconds(kind, container, stream)
+    if stated is None:
+        if last_byte < (1 - MAX_LOST) * size and not any(ending):
+            raise RecordingError("it is cut short: its end is filled with zeros")
+        torn |= kind == "mpegts" and all(size % length for length in (188, 192, 204))
+        torn |= kind == "matroska" and len(rest) > 16 and rest[4:].startswith(_BLOCKS)
+        if torn:
+            raise RecordingError(TORN)
+    steps = np.diff(np.unique(stamps[restart:]))
+    period = float(np.median(steps)) if len(steps) else 1 / float(stream.guessed_rate or 25)
+    missing = stated - reached if stated and stated - reached > 1.5 * period else 0.0
+    if stated and missing > MAX_LOST * stated:
+        raise RecordingError(f"it is cut short: {reached:.1f} of {stated:.1f} s can be read")
+    return Survey(
+        first=min(stamps[: restart or None], default=np.inf),
+        last=max(stamps[restart:], default=-np.inf),
+        period=period,
+        in_order=bool(np.all(np.diff(stamps) > 0)),
+        missing=missing,
+        open_ended=stated is None and not ending.endswith(_MPEG_ENDS),
+    )
+
+
+def _stated_seconds(kind: str, container: InputContainer, stream: av.VideoStream) -> float | None:
+    """The length in the header, if there is one. FFmpeg's own estimates say nothing of what is missing."""
+    unit = float(stream.time_base or 0)
+    if kind == "mov" and stream.frames:  # a file that was written in fragments counts none
+        return (stream.duration or 0) * unit
+    if kind == "avi" and 0 < stream.frames < 2**30:  # from there on, the count is a placeholder
+        return stream.frames * unit
+    if kind in ("matroska", "flv") and container.duration and stream.duration is None:
+        return container.duration / av.time_base
+    return None
+
+
+def loss_notes(times: list[float], lost: float, packets: Survey) -> tuple[str, ...]:
+    """Notes on what is missing from frames at `times`, or a rejection if that is too much.
+
+    `lost` is the seconds before the first frame and after the last whose packets could not be decoded.
+    """
+    steps = np.diff(times)
+    gaps = float(np.sum(steps[steps > max(NOTED_GAP, 2.5 * packets.period)] - packets.period))
+    length = times[-1] + packets.period + lost + packets.missing
+    if lost + packets.missing > max(MAX_LOST * length, 2.5 * packets.period):
+        raise RecordingError(f"it is damaged or cut short: {times[-1]:.1f} of {length:.1f} s can be read")
+    if gaps > max(MAX_LOST * length, BRIDGED_GAP):
+        raise RecordingError(f"it has gaps: {gaps:.1f} of its {length:.1f} s have no pictures")
+    notes = {
+        "the end of the file is missing": packets.missing > 0,
+        f"{lost:.1f} s at its start or end cannot be decoded": lost > 2.5 * packets.period,
+        f"gaps of {gaps:.1f} s without pictures were bridged": gaps > 0,
+    }
+    return tuple(note for note, applies in notes.items() if applies)

@@ -1,5 +1,6 @@
 """From a video file to gray mouth crops."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 
@@ -22,7 +23,6 @@ from chavf_lib.mouth import (
     read_mouth,
     track_face,
 )
-from chavf_lib.mouth.haar import find_boxes
 
 RATE = 12
 NOISE = np.random.default_rng(0).integers(0, 256, (6, 48, 64), np.uint8)
@@ -146,30 +146,16 @@ def test_no_sound(tmp_path, sound):
     assert read_audio(write_timed(tmp_path / "mute.mkv", range(3), sound=sound)) is None
 
 
-def assert_opencvs_boxes(image, least, most):
-    """Gives how many there are."""
-    detector = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
-    expected = detector.detectMultiScale(image, 1.1, 3, minSize=(least, least), maxSize=(most, most))
-    assert sorted(find_boxes(image, least, most).tolist()) == sorted(map(list, expected))
-    return len(expected)
-
-
-def test_the_cascade_finds_opencvs_boxes(frames):
-    rng, found = np.random.default_rng(0), []
-    for _ in range(40):
-        tile = cv2.resize(frames[rng.integers(len(frames))][1], rng.integers(70, 130) * np.array([4, 3]) // 3)
-        image = np.tile(tile, rng.integers(1, 3, 2))[rng.integers(25) :, : -rng.integers(1, 50)]
-        image = (
-            rng.normal(image * rng.choice([0.3, 1, 1.5]), rng.choice([0, 8])).clip(0, 255).astype(np.uint8)
-        )
-        found.append(assert_opencvs_boxes(image, *rng.choice([[1, 999], [30, 60], [44, 45], [500, 600]])))
-    assert {0, 1, 2} <= {*found}
+def test_threads_find_the_same_faces(frames):
+    images = [np.roll(image[:, 10 * n :], n, axis=0) for n, (_, image) in enumerate(frames[:12])]
+    faces = list(map(detect_face, images))
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(detect_face, images)) == faces and all(faces)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (19, 90), (20, 20), (21, 56), (90, 55)])
 def test_a_small_or_flat_image_has_no_face(shape):
     assert detect_face(np.full(shape, 200, np.uint8)) is None
-    assert_opencvs_boxes(np.random.default_rng(0).integers(0, 256, shape, np.uint8), 1, 99)
 
 
 @pytest.mark.parametrize("image", [np.zeros((90, 90)), np.zeros((90, 90, 3), np.uint8)])
@@ -277,10 +263,6 @@ def real(request, real_root):
 def test_real_mouths_stay_where_they_were(real):
     track = track_face(real[1])
     assert track.in_frame(mouth_centres(track)).mean(axis=0) == pytest.approx(CENTRES[real[0]], abs=3)
-
-
-def test_real_faces_get_opencvs_boxes(real):
-    assert all(assert_opencvs_boxes(image, 24, 288) for _, image in real[1][10::30])
 
 
 def test_real_motion_is_in_the_middle_of_the_crops(real):

@@ -1,14 +1,19 @@
 """Viola-Jones face detection (Sui et al. 4.1.1)."""
 
+from functools import lru_cache
+from pathlib import Path
+from threading import get_ident
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.mouth.haar import find_boxes
 
 SEARCH_SIZE = 240  # pixels: frames are shrunk until their shorter side has this length
+CASCADE = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_alt2.xml"
+GROWTH = 1.1  # from one size of box to the next
+NEIGHBOURS = 3  # a face needs more hits than this
 
 
 class Face(NamedTuple):
@@ -38,8 +43,20 @@ def detect_face(
     shrink = shrink or max(1.0, min(image.shape) / SEARCH_SIZE)
     least, most = (round(size / shrink) for size in sizes)
     small = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    boxes = find_boxes(small, least, most)
+    boxes = _detector(get_ident()).detectMultiScale(
+        small, GROWTH, NEIGHBOURS, 0, (least, least), (most, most)
+    )
     if len(boxes) == 0:
         return None
     x, y, size, _ = (float(value) * shrink for value in max(boxes, key=lambda box: (box[2], *box[:2])))
     return Face(x + size / 2 - 0.5, y + size / 2 - 0.5, size)
+
+
+@lru_cache(maxsize=64)
+def _detector(thread: int) -> "cv2.CascadeClassifier":
+    """Each thread has its own, because a detector holds the image that it is searching."""
+    # The file is read here because OpenCV cannot open a path with accents on Windows.
+    stored = cv2.FileStorage(CASCADE.read_text("utf-8"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    detector = cv2.CascadeClassifier()
+    detector.read(stored.getFirstTopLevelNode())
+    return detector

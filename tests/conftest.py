@@ -45,8 +45,8 @@ def chavf(capfd, tmp_path, monkeypatch):
 
     def run(line):
         words = shlex.split(line)
-        head = 1 + (words[0] == "data")
-        sizeless = words[head - 1] in ("transcribe", "list", "fetch", "course")
+        head = 1 + (words[0] in ("data", "cache"))
+        sizeless = words[head - 1] in ("transcribe", "list", "fetch", "course", "compare", "info", "clear")
         small = [] if sizeless else ["--profile=smoke", "--jobs=1"]
         status = main([*words[:head], *small, *words[head:]])
         out, err = capfd.readouterr()

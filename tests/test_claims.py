@@ -6,7 +6,7 @@ import pytest
 from chavf_lib.corpora import Utterance
 from chavf_lib.experiments import Estimate, Missing, Result, mean_gain
 from chavf_lib.experiments.result import Trial
-from chavf_lib.experiments.scoring import Errors
+from chavf_lib.recognition.word_errors import Errors
 from chavf_lib.report import runner
 from chavf_lib.report.claims import CLAIMS
 from chavf_lib.report.recorded import as_measurements, measured, write_csv

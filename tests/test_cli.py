@@ -6,7 +6,7 @@ import pytest
 
 from chavf_lib.corpora.simulator import DIGIT_STRINGS, Take
 from chavf_lib.corpora.simulator.films import write_video
-from chavf_lib.experiments.scoring import count_errors
+from chavf_lib.recognition import count_errors
 
 
 def test_evaluate_prints_one_object_or_a_sentence(chavf):

@@ -8,11 +8,10 @@ import time
 
 import pytest
 
+from chavf_lib.cache import cluster, fingerprint
 from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments import clips, cluster
-from chavf_lib.experiments.cache import results, stage
-from chavf_lib.experiments.fingerprints import fingerprint
+from chavf_lib.experiments import Experiment, clips
 
 distributed = pytest.importorskip("distributed")
 
@@ -51,12 +50,15 @@ def test_a_cluster_gives_the_same_scores_even_if_a_worker_is_killed(chavf, clien
     assert not list(cache.glob(".shared*"))
 
 
-def test_the_work_is_done_by_the_workers(client, new_cache, monkeypatch):
+def test_the_work_is_done_by_the_workers(client, new_cache, monkeypatch, small_corpus):
+    def tasks_done():
+        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
     new_cache()
     monkeypatch.setenv("CHAVF_SCHEDULER", client.scheduler.address)
     client.wait_for_workers(2)
-    found = results([stage("test", f"{n:04}", os.getpid) for n in range(6)], 1, "")
-    assert set(found) <= set(client.run(os.getpid).values())
+    before = tasks_done()
+    assert len(Experiment(small_corpus(items=2), jobs=1).prepared.clips) == tasks_done() - before == 6
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs a path that each process sees apart")  # noqa: PTH112
@@ -67,8 +69,11 @@ def test_a_worker_that_cannot_see_the_cache_is_named_at_once(chavf, client, monk
 
 
 def test_a_worker_with_other_code_is_refused(client, monkeypatch):
-    monkeypatch.setattr(cluster, "installation", lambda: "another")
-    with pytest.raises(ChavfError, match="another version"), cluster.connected(client.scheduler.address):
+    monkeypatch.setattr(cluster, "code_fingerprint", lambda _: "another")
+    with (
+        pytest.raises(ChavfError, match="another version"),
+        cluster.connected(client.scheduler.address, [("hmm",)]),
+    ):
         pass
 
 
@@ -83,8 +88,8 @@ def test_a_scheduler_that_does_not_answer_is_reported(chavf, new_cache, monkeypa
 
 def test_a_recording_that_a_worker_cannot_see_is_not_rejected(tmp_path):
     (path := tmp_path / "clip.mp4").write_text("as the first process saw it")
-    key = fingerprint(recording := FaceVideo(path))
-    assert "cannot be read" in clips._survey(recording, key)
+    source = clips.Source(FaceVideo(path), fingerprint(FaceVideo(path)))
+    assert "cannot be read" in clips._survey(source, "clip")
     path.unlink()
     with pytest.raises(ChavfError, match=r"a worker cannot open .*clip\.mp4"):
-        clips._survey(recording, key)
+        clips._survey(source, "clip")

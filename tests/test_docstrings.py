@@ -4,7 +4,7 @@ from importlib import import_module
 
 import pytest
 
-PACKAGES = ["chavf_lib.features", "chavf_lib.reduction", "chavf_lib.hmm"]
+PACKAGES = [f"chavf_lib.{name}" for name in ("features", "reduction", "hmm", "recognition", "experiments")]
 
 PUBLIC = [
     pytest.param(value, id=f"{package.__name__}.{name}")

@@ -22,11 +22,11 @@ from chavf_lib.experiments import (
     labelled_frames,
     relevance,
 )
-from chavf_lib.experiments.folds import assign_folds, held_out
-from chavf_lib.experiments.fusion import WEIGHTS
-from chavf_lib.experiments.scoring import best_of
+from chavf_lib.experiments.folds import assign_folds
 from chavf_lib.features import dct, dynamic_dct
 from chavf_lib.hmm import Grammar
+from chavf_lib.recognition.fusion import WEIGHTS
+from chavf_lib.recognition.validation import best_of, held_out
 from chavf_lib.reduction import MutualInfoSelector
 
 EVERY_FOLD = replace(PROFILES["smoke"], first_fold_only=False)
@@ -48,23 +48,22 @@ def numbers(value):
         return value.tobytes()
     if isinstance(value, list | tuple):
         return list(map(numbers, value))
+    if isinstance(value, dict):
+        return numbers(list(value.items()))
     if hasattr(value, "__dict__") and not callable(value):
         return {name: numbers(item) for name, item in vars(value).items()}
     return value
 
 
-@pytest.mark.parametrize(
-    ("recipe", "part", "fitted"),
-    [("chavf", "digits", ["cascade", "hmms", "penalty"]), ("chavf-svm", "phrases", ["cascade", "svm"])],
-)
-def test_nothing_fitted_depends_on_the_test_fold(recipe, part, fitted, small_corpus, new_cache):
+@pytest.mark.parametrize(("recipe", "part"), [("chavf", "digits"), ("chavf-svm", "phrases")])
+def test_nothing_fitted_depends_on_the_test_fold(recipe, part, small_corpus, new_cache):
     def model(corpus):
         folder = new_cache()
         experiment = Experiment(corpus, "smoke", jobs=1)
         [result] = experiment.evaluate([RECIPES[recipe].on("gray")])
         reader = experiment.train(RECIPES[recipe].on("gray"), experiment.folds[0].train)
         assert len(list(folder.glob("readers/*/*"))) == 1  # so this is the one that was tested
-        return experiment.folds[0], result, {name: numbers(getattr(reader, name)) for name in fitted}
+        return experiment.folds[0], result, numbers([reader.front_end_.cascade, reader.recogniser_])
 
     corpus = small_corpus(part, items=2)
     fold, result, first = model(corpus)
@@ -73,7 +72,7 @@ def test_nothing_fitted_depends_on_the_test_fold(recipe, part, fitted, small_cor
         assert a.utterance.words != b.utterance.words and a.utterance.recording != b.utterance.recording
     assert first == second
     _, _, third = model(changed(corpus, {fold.train[0].utterance.name}))
-    assert all(first[name] != third[name] for name in fitted[:2])
+    assert first[0] != third[0] and first[1] != third[1]
 
 
 def test_a_fusions_weight_does_not_depend_on_the_test_fold(small_corpus, new_cache):
@@ -99,7 +98,7 @@ def test_shuffled_transcripts_cannot_be_read(name, small_corpus):
     recipe, seen = RECIPES[name].on("gray"), experiment.folds[0].train
     assert experiment.evaluate([recipe])[0].errors.credit <= binom.isf(0.01, 48, 1 / 4)
     reader = experiment.train(recipe, seen)  # it does learn its training clips by heart, so a leak would show
-    assert np.mean([reader.words(reader.views(clip.mouth())) == clip.words for clip in seen]) > 0.7
+    assert reader.score([clip.mouth() for clip in seen], [clip.words[0] for clip in seen]) > 0.7
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -162,7 +161,7 @@ def test_a_word_that_training_never_saw_is_noted_and_never_read(small_corpus):
     corpus = replace(corpus, grammar=Grammar.loop([*corpus.grammar.words, "ten"]))
     [result] = Experiment(corpus, "smoke", jobs=1).evaluate(["dct-lda"])
     assert any("never said" in note and "ten" in note for note in result.notes)
-    assert {word for t in result.trials for word in t.read} <= {w for u in corpus.utterances for w in u.words}
+    assert {word for t in result.trials for word in t.hypothesis} <= {w for u in corpus.utterances for w in u.words}
 
 
 @pytest.mark.parametrize(("words", "count"), [(1, 1), (12, 1), (13, 2), (999, 3), (np.inf, 3)])
@@ -177,7 +176,7 @@ def test_a_selection_cut_from_the_shared_one_equals_a_direct_fit(criterion, smal
     frames, labels = labelled_frames(experiment, dynamic_dct, "gray")
     for k in (7, 20):
         recipe = Recipe("cut", [Branch(dynamic_dct, [MutualInfoSelector(criterion, k)])], modality="gray")
-        [[cut]] = experiment.train(recipe, experiment.folds[0].train).cascade.branches
+        [[cut]] = experiment.train(recipe, experiment.folds[0].train).front_end_.cascade.branches
         assert numbers(cut) == numbers(MutualInfoSelector(criterion, k).fit(frames, labels))
 
 
@@ -209,3 +208,34 @@ def test_the_jackknife_of_a_mean_is_students_interval():
 def test_a_faulty_feature_is_named(feature, message, small_corpus):
     with pytest.raises(ChavfError, match=f"the result of <lambda> .*{message}"):
         Experiment(small_corpus(items=2), "smoke", jobs=1).evaluate([Recipe("mine", [Branch(feature)])])
+
+
+def with_split(corpus, splits):
+    marked = [replace(u, split=splits[int(u.speaker[-1])]) for u in corpus.utterances]
+    return Experiment(replace(corpus, utterances=marked), "smoke", jobs=1)
+
+
+def test_a_split_trains_on_train_chooses_on_dev_and_scores_test(small_corpus):
+    corpus, recipe = small_corpus(speakers=5), RECIPES["dct-lda"].on("gray")
+    experiment = with_split(corpus, ["train", "test", "train", "dev", "train"])
+    [result], reader = experiment.evaluate([recipe]), experiment.train(recipe)
+    assert (result.protocol, {t.utterance.speaker for t in result.trials}) == ("split", {"sim001"})
+    assert {clip.speaker for clip in experiment.training_clips} == {"sim000", "sim002", "sim004"}
+
+    # Development clips of one word each can be read only with a high penalty, and change nothing else.
+    other = [replace(u, words=u.words[:1]) if u.speaker == "sim003" else u for u in corpus.utterances]
+    again = with_split(replace(corpus, utterances=other), ["train", "test", "train", "dev", "train"])
+    ours, theirs = reader.recogniser_, again.train(recipe).recogniser_
+    assert theirs.penalty_ > ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
+    assert len(fuse(experiment, AUDIO, recipe).chosen.trials) == 3
+
+
+def test_a_split_is_never_set_aside_in_silence(small_corpus):
+    split = with_split(small_corpus(), ["train", "train", "dev"])
+    with pytest.raises(ChavfError, match="no usable clip is marked test"):
+        split.evaluate(["dct-lda"])
+    with pytest.raises(ChavfError, match="folds cannot be set"):
+        Experiment(split.corpus, folds=3)
+    with pytest.raises(ChavfError, match="column split"):
+        Experiment(small_corpus(), protocol="split")
+    assert len(Experiment(split.corpus, EVERY_FOLD, protocol="speakers", jobs=1).folds) == 3

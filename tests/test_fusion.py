@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments import AUDIO, Experiment, fuse
-from chavf_lib.experiments.fusion import WEIGHTS
+from chavf_lib.experiments import AUDIO, RECIPES, Experiment, fuse
+from chavf_lib.recognition.fusion import WEIGHTS
 
 
 def reads(result):
-    return [trial.read for trial in result.trials]
+    return [trial.hypothesis for trial in result.trials]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,15 @@ def test_a_test_clip_without_sound_is_read_from_the_video(experiment, without_so
     assert sum("no sound" in note for note in fusion.chosen.notes) == 4
 
 
-@pytest.mark.parametrize(("second", "message"), [(AUDIO, "first stream"), ("lbp-svm", "with HMMs")])
+@pytest.mark.parametrize(("second", "message"), [(AUDIO, "first stream"), ("lbp-svm", "takes HMMs")])
 def test_what_cannot_be_a_stream_is_refused(second, message, experiment):
     with pytest.raises(ChavfError, match=message):
         fuse(experiment, "dct-lda", second)
+
+
+@pytest.mark.parametrize("recipes", [("plus", "dct-lda"), ("dct-lda", "plus")])
+def test_a_kernel_rescores_its_stream_on_either_side(recipes, experiment):
+    recipes = [RECIPES[name].on("gray") for name in recipes]
+    fusion, alone = fuse(experiment, *recipes), experiment.evaluate(recipes)
+    place = [recipe.name for recipe in recipes].index("plus")
+    assert reads(fusion.at[1 - place]) == reads(alone[place])

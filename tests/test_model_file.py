@@ -1,9 +1,11 @@
 import errno
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,14 +18,15 @@ from chavf_lib.experiments import (
     RECIPES,
     Branch,
     Experiment,
-    LipReader,
-    Model,
     Recipe,
     load_model,
     save_model,
+    train_model,
 )
 from chavf_lib.features import dct, lbp_top
 from chavf_lib.mouth import Mouth
+from chavf_lib.recognition import Model, WordHmms
+from chavf_lib.recognition.examples import ArrayExample
 from chavf_lib.reduction import CCA, LDA, DirectLDA
 
 # Format 1, as users have it on disk. Never edit this to suit new code.
@@ -133,23 +136,24 @@ def experiment(small_corpus):
 
 def test_a_file_of_format_1_reads_as_ever(tmp_path):
     reader = load_reader(write_model(tmp_path / "old"))
-    found = reader.read(lit(100, 150, 100, 50, 100))
+    [found] = reader.decode([lit(100, 150, 100, 50, 100)])
     assert found.words == ("light", "dark")
     np.testing.assert_allclose([part[:2] for part in found.word_segments], [(18, 38), (58, 78)], atol=1)
 
 
 def test_an_svm_of_format_1_reads_as_ever(tmp_path):
     model = load_model(write_model(tmp_path / "old", SVM_HEADER, SVM_ARRAYS))
-    read = [model.reader.words(model.reader.views(lit(a, b))) for a, b in [(150, 50), (50, 150), (99, 101)]]
-    assert read == [("darker",), ("lighter",), ("steady",)] and model.cropped
+    read = model.reader.predict([lit(150, 50), lit(50, 150), lit(99, 101)])
+    assert read == ["darker", "lighter", "steady"] and model.cropped
 
 
 def test_audio_of_format_1_reads_as_ever(tmp_path):
     model = load_model(write_model(tmp_path / "old", AUDIO_HEADER, AUDIO_ARRAYS))
-    views, cepstra = model.reader.views(lit(100, 150, 100, 50, 100)), np.zeros((100, 13))
+    example, cepstra = ArrayExample(lit(100, 150, 100, 50, 100), 25), np.zeros((100, 13))
+    example.cepstra = lambda: cepstra
     for swing, words in (20, ("dark", "light")), (2, ("light", "dark")):  # clear sound outweighs the lips
         cepstra[:, 0] = np.repeat([70, 70 - swing, 70, 70 + swing, 70], 20)
-        assert model.hearing.read(model.reader, views, cepstra).words == words
+        assert model.audio.decode(model.reader, example)[0].words == words
 
 
 @pytest.mark.parametrize(
@@ -165,17 +169,20 @@ def test_format_1_is_saved_again_whole(header, arrays, tmp_path):
 
     save_model(load_model(write_model(tmp_path / "old", header, arrays)), tmp_path / "new")
     with np.load(tmp_path / "new") as archive:
-        assert read(archive["chavf.json"]) == read(header) | {"version": 2}
+        expected = read(header) | {"version": 2}
+        if "audio" in expected:  # no release has written other values here than those of the video
+            expected["audio"] |= {key: expected[key] for key in ("corpus", "crop_width")}
+        assert read(archive["chavf.json"]) == expected
         assert {name: archive[name].tolist() for name in archive if name != "chavf.json"} == arrays
 
 
 def test_kernels_of_format_2_read_as_ever(tmp_path):
     reader = load_reader(write_model(tmp_path / "old", KERNEL_HEADER, KERNEL_ARRAYS))
-    assert [reader.words(reader.views(lit(level))) for level in (50, 150)] == [("dark",), ("light",)]
+    assert reader.predict([lit(50), lit(150)]) == ["dark", "light"]
     # The HMMs find light, then dark; a classifier that has the names the other way round overrules them.
     header = HEADER[:-1].replace('"version": 1', '"version": 2') + ', "kernels": [["light", "dark"]]}'
     reader = load_reader(write_model(tmp_path / "old", header, ARRAYS | KERNEL_ARRAYS))
-    assert reader.read(lit(100, 150, 100, 50, 100)).words == ("dark", "light")
+    assert reader.predict([lit(100, 150, 100, 50, 100)]) == ["dark light"]
 
 
 @pytest.mark.parametrize("recipe", ["lbp-svm", "chavf-svm", "plus"])
@@ -184,16 +191,26 @@ def test_a_saved_phrase_reader_reads_the_same(recipe, small_corpus, tmp_path):
     reader = experiment.train(RECIPES[recipe].on("gray"), experiment.folds[0].train)
     save_reader(reader, tmp_path / "model")
     mouths = [clip.mouth() for clip in experiment.prepared.clips]
-    ours, theirs = ([r.words(r.views(m)) for m in mouths] for r in (load_reader(tmp_path / "model"), reader))
+    ours, theirs = (r.predict(mouths) for r in (load_reader(tmp_path / "model"), reader))
     assert ours == theirs and len(set(ours)) == 3
 
 
-def test_a_subclass_is_refused(tmp_path):
-    class Special(LipReader):
+def test_a_subclass_is_refused(experiment, tmp_path):
+    class Special(WordHmms):
         pass
 
+    reader = experiment.train(Recipe("mine", [Branch(dct)], recogniser=Special()), experiment.folds[0].train)
     with pytest.raises(ChavfError, match="cannot hold a Special"):
-        save_reader(Special(**vars(load_reader(write_model(tmp_path / "old")))), tmp_path / "new")
+        save_reader(reader, tmp_path / "new")
+
+
+def test_a_model_names_no_clip_and_no_speaker(small_corpus, tmp_path):
+    corpus = small_corpus(items=2)
+    short = replace(corpus.utterances[0], name="/home/private/anna.mp4", words=("oh",) * 40)
+    experiment = Experiment(replace(corpus, utterances=[short, *corpus.utterances[1:]]), "smoke", jobs=1)
+    save_model(model := train_model(experiment, "dct-lda"), tmp_path / "model")
+    assert any("anna.mp4: too short" in line for line in model.reader.warnings_)
+    assert not re.search(rb"private|anna|sim00", (tmp_path / "model").read_bytes())
 
 
 def test_a_full_disk_leaves_the_old_model(tmp_path, monkeypatch):
@@ -225,7 +242,7 @@ def test_a_saved_reader_reads_the_same(recipe, experiment, tmp_path):
     save_reader(reader, tmp_path / "model")
     loaded = load_reader(tmp_path / "model")
     for clip in experiment.prepared.clips:
-        ours, theirs = loaded.read(clip.mouth()), reader.read(clip.mouth())
+        [ours], [theirs] = loaded.decode([clip.mouth()]), reader.decode([clip.mouth()])
         assert (ours.segments, ours.score) == (theirs.segments, theirs.score)
 
 
@@ -282,7 +299,7 @@ def test_only_a_model_is_overwritten(tmp_path):
     [
         (AUDIO, "must hold a reader of video"),
         (Recipe("mine", [Branch(lambda video: dct(video), [LDA(3)])]), "features must be among"),
-        (Recipe("pca", [Branch(dct, [PCA(3)])]), "cannot hold the step PCA"),
+        (Recipe("pca", [Branch(dct, [PCA(3)])]), "cannot hold a PCA"),
     ],
 )
 def test_what_a_file_cannot_hold_is_refused(recipe, message, experiment, tmp_path):

@@ -13,9 +13,9 @@ from chavf_lib.corpora.simulator import RATE, Take
 from chavf_lib.corpora.simulator.films import Sound, write_video
 from chavf_lib.errors import RecordingError
 from chavf_lib.experiments import Experiment, load_model, save_model, train_model
-from chavf_lib.experiments.hearing import add_voice
 from chavf_lib.features import add_noise
 from chavf_lib.mouth import VideoFile, read_mouth
+from chavf_lib.recognition.audio_stream import add_voice
 
 TAKE = Take(1, ("hello",), 1)
 NOISE = np.random.default_rng(0).integers(0, 256, (50, 48, 64), np.uint8)

@@ -16,10 +16,10 @@ from chavf_lib.corpora.simulator.films import write_vidtimit
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments import Experiment, Missing, PhoneExperiment, Phones, Result, fuse, open_experiment
 from chavf_lib.experiments.confusions import confusions, share_correct, visemes
-from chavf_lib.experiments.phones import HEARD_PHONES, KEPT, REGIONS, TRANSFORMS, region_recipe
+from chavf_lib.experiments.phones import AUDIO_PHONES, KEPT, REGIONS, TRANSFORMS, region_recipe
 from chavf_lib.experiments.result import Trial
-from chavf_lib.experiments.scoring import count_errors
 from chavf_lib.mouth.box import MouthBox
+from chavf_lib.recognition import count_errors
 
 BASELINE = region_recipe("DCT", "R1", "energy")
 
@@ -93,7 +93,7 @@ def test_vidtimit_from_its_files_to_a_score_with_a_lexicon_and_a_corrected_box(t
     assert (clip.mouth().gray[0] == first[150:230, 200:280]).all()
     assert len(clip.cepstra()) == pytest.approx(4 * len(clip.mouth().gray), abs=4)
     [result] = experiment.evaluate([BASELINE])
-    assert [trial.said for trial in result.trials] == [("T", "UW")] and result.dimension == 3 * 10
+    assert [trial.reference for trial in result.trials] == [("T", "UW")] and result.dimension == 3 * 10
     without = PhoneExperiment(open_experiment("vidtimit", tmp_path / "tree", "smoke"))
     assert without.lacks(BASELINE) == Missing("needs a lexicon") and not without.corpus.rejected
     (tmp_path / "tree/prompts.txt").unlink()
@@ -106,7 +106,7 @@ def test_nothing_fitted_depends_on_the_test_fold(small_corpus, new_cache):
         new_cache()
         experiment = PhoneExperiment(Experiment(corpus, "smoke", jobs=1))
         reader = experiment.train(BASELINE, experiment.folds[0].train)
-        return experiment.folds[0], numbers([reader.cascade, reader.hmms, reader.penalty, reader.triphones])
+        return experiment.folds[0], numbers([reader.front_end_.cascade, reader.recogniser_])
 
     corpus = small_corpus(items=2)
     fold, first = model(corpus)
@@ -116,7 +116,7 @@ def test_nothing_fitted_depends_on_the_test_fold(small_corpus, new_cache):
 
 def test_early_integration_and_streams_hear_the_noise(small_corpus):
     experiment = PhoneExperiment(Experiment(small_corpus(speakers=6), "smoke", jobs=1))
-    sound, lips = (replace(recipe, recogniser=Phones(triphones=False)) for recipe in (HEARD_PHONES, BASELINE))
+    sound, lips = (replace(recipe, recogniser=Phones(triphones=False)) for recipe in (AUDIO_PHONES, BASELINE))
     recipes = [sound, lips, lips.on("gray + audio")]
     clean, noisy = experiment.evaluate(recipes), experiment.evaluate(recipes, snr=-5)
     assert [result.dimension for result in clean] == [39, 90, 129]
@@ -149,7 +149,7 @@ def test_confusions_and_shares():
     assert confusions(result) == right | {("B", "P"): 2, ("-", "S"): 1, ("P", "-"): 1}
     shares = {phone: round(share.value) for phone, share in share_correct(result).items()}
     assert shares == {"AA": 100, "B": 33, "IY": 100, "P": 0, "T": 100}
-    assert share_correct(result)["B"][1:] == (0, 100)
+    assert all(0 <= low < high <= 100 for _, low, high in share_correct(result).values())
 
 
 def test_planted_visemes_are_found():

@@ -10,10 +10,12 @@ from sklearn.decomposition import PCA
 from sklearn.kernel_ridge import KernelRidge
 
 from chavf_lib.corpora.simulator import Take
-from chavf_lib.experiments import RECIPES, Experiment, Missing, Noise, listen, train_model, warping
-from chavf_lib.experiments.hearing import add_voice, misfit
-from chavf_lib.experiments.warping import SHARPNESS, KernelClassifier, global_alignment, outline
-from chavf_lib.features import add_noise, edge_histograms, mfcc, motion_histograms, pattern_histograms
+from chavf_lib.experiments import RECIPES, Experiment, Missing, Noise, listen, train_model
+from chavf_lib.features import add_noise, edge_histograms, motion_histograms, pattern_histograms
+from chavf_lib.recognition import alignment_kernel
+from chavf_lib.recognition.alignment_kernel import SHARPNESS, KernelClassifier, fixed_length, global_alignment
+from chavf_lib.recognition.audio_stream import add_voice, mismatch
+from chavf_lib.recognition.examples import ArrayExample
 from chavf_lib.reduction import ScaledPCA
 
 HISTOGRAMS = [pattern_histograms, edge_histograms, motion_histograms]
@@ -33,7 +35,7 @@ def warped_words(seed, count):
     tracks = [
         np.sin(np.outer(t, shapes[n % 3])) + rng.normal(0, 0.2, (len(t), 5)) for n, t in enumerate(times)
     ]
-    return [outline(track.astype(np.float32)) for track in tracks], ["abc"[n % 3] for n in range(count)]
+    return [fixed_length(track.astype(np.float32)) for track in tracks], ["abc"[n % 3] for n in range(count)]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -54,33 +56,33 @@ def test_the_kernel_is_the_sum_over_every_alignment(seed):
 
 
 def test_the_classifier_agrees_with_sklearns_kernel_ridge_and_reads_new_timings():
-    (outlines, labels), (new, truth) = warped_words(1, 40), warped_words(2, 30)
-    classifier = KernelClassifier.trained(outlines, labels, decay=3)
+    (sequences, labels), (new, truth) = warped_words(1, 40), warped_words(2, 30)
+    classifier = KernelClassifier.trained(sequences, labels, decay=3)
     logs = global_alignment(classifier.examples, classifier.examples)
     kernel = np.exp((logs - (logs.diagonal()[:, None] + logs.diagonal()) / 2) / classifier.unit)
     targets = (np.array(labels)[:, None] == list("abc")).astype(float)
-    ridge = warping.RIDGE - 2 * min(0, np.linalg.eigvalsh(kernel)[0])
+    ridge = alignment_kernel.RIDGE - 2 * min(0, np.linalg.eigvalsh(kernel)[0])
     theirs = KernelRidge(ridge, kernel="precomputed").fit(kernel, targets - targets.mean(axis=0))
     np.testing.assert_allclose(
-        [classifier.scores(one) for one in outlines], theirs.predict(kernel), atol=1e-3
+        [classifier.scores(one) for one in sequences], theirs.predict(kernel), atol=1e-3
     )
     assert list(map(classifier.classify, new)) == truth
 
 
 def test_near_copies_and_blank_tracks_do_not_upset_the_classifier():
-    (outlines, labels), (new, truth) = warped_words(1, 30), warped_words(2, 30)
-    copies = [np.roll(one, step, axis=0) for step in (-1, 0, 0, 1) for one in outlines]
+    (sequences, labels), (new, truth) = warped_words(1, 30), warped_words(2, 30)
+    copies = [np.roll(one, step, axis=0) for step in (-1, 0, 0, 1) for one in sequences]
     assert list(map(KernelClassifier.trained(copies, labels * 4, decay=0.5).classify, new)) == truth
-    blank = outline(np.zeros((1, 5), np.float32))
+    blank = fixed_length(np.zeros((1, 5), np.float32))
     assert np.isfinite(KernelClassifier.trained([blank] * 2, ["a", "b"], decay=3).scores(blank)).all()
 
 
 def test_past_its_limit_the_classifier_keeps_every_class(monkeypatch):
-    monkeypatch.setattr(warping, "MOST_EXAMPLES", 9)
-    outlines, labels = warped_words(1, 60)
+    monkeypatch.setattr(alignment_kernel, "MOST_EXAMPLES", 9)
+    sequences, labels = warped_words(1, 60)
     kept = [n for n in range(60) if labels[n] != "c" or n == 2]
-    classifier = KernelClassifier.trained([outlines[n] for n in kept], [labels[n] for n in kept], decay=3)
-    assert len(classifier.examples) == 9 and classifier.classify(outlines[2]) == "c"
+    classifier = KernelClassifier.trained([sequences[n] for n in kept], [labels[n] for n in kept], decay=3)
+    assert len(classifier.examples) == 9 and classifier.classify(sequences[2]) == "c"
 
 
 @pytest.mark.parametrize("feature", HISTOGRAMS)
@@ -120,11 +122,14 @@ def digits(small_corpus):
 def test_noise_and_another_voice_lower_the_weight_and_plus_uses_the_sound(digits):
     [fold] = digits.folds
     model = train_model(digits, "plus", fold.train)
-    sound, other = (clip.utterance.recording.audio() for clip in (fold.test[0], fold.test[-1]))
-    hearing, clean = model.hearing, mfcc(sound)
-    assert hearing.weight(mfcc(add_noise(sound, -10))) < 0.1 < hearing.weight(clean)
-    assert misfit(hearing.reader, mfcc(add_voice(sound, other, 3))) > misfit(hearing.reader, clean)
-    read = [hearing.read(model.reader, model.reader.views(c.mouth()), c.cepstra()).words for c in fold.test]
+    sound, other, mouth = fold.test[0].sound(), fold.test[-1].sound(), fold.test[0].mouth()
+    clean, noisy, mixed = (
+        ArrayExample(mouth, mouth.rate, one)
+        for one in (sound, add_noise(sound, -10), add_voice(sound, other, 3))
+    )
+    assert model.audio.weight(noisy) < 0.1 < model.audio.weight(clean)
+    assert mismatch(model.audio.reader, mixed) > mismatch(model.audio.reader, clean)
+    read = [model.audio.decode(model.reader, clip)[0].words for clip in fold.test]
     assert np.mean([words == clip.words for words, clip in zip(read, fold.test, strict=True)]) > 0.7
 
 
@@ -132,7 +137,9 @@ def test_in_pure_noise_an_utterance_is_read_from_the_lips(digits):
     recipe = RECIPES["dct-lda"].on("gray")
     clean, drowned = listen(digits, recipe, [Noise(None), Noise(-40)]).values()
     [lips] = digits.evaluate([recipe])
-    assert [t.read for t in drowned.own.trials] == [t.read for t in lips.trials] and not drowned.weights.any()
+    assert [t.hypothesis for t in drowned.own.trials] == [
+        t.hypothesis for t in lips.trials
+    ] and not drowned.weights.any()
     assert clean.best.errors.credit >= lips.errors.credit and clean.weights.min() > 0
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from chavf_lib.corpora import load_corpus
 from chavf_lib.experiments import AUDIO, PROFILES, RECIPES, Experiment, PhoneExperiment, Phones
-from chavf_lib.experiments.phones import HEARD_PHONES
+from chavf_lib.experiments.phones import AUDIO_PHONES
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_phones_align_grids_words_and_triphones_beat_monophones(grid, real_root)
             gaps.append(np.abs(np.array([segment[:2] for segment in found.word_segments]) / 100 - times))
     if gaps:
         assert np.median(gaps) <= 0.04 and np.percentile(gaps, 90) <= 0.2
-    tied, plain = phones.evaluate([replace(HEARD_PHONES, recogniser=Phones(t)) for t in (True, False)])
+    tied, plain = phones.evaluate([replace(AUDIO_PHONES, recogniser=Phones(t)) for t in (True, False)])
     assert tied.gain_over(plain).low > 0
 
 

@@ -6,9 +6,8 @@ from sklearn.svm import SVC
 
 from chavf_lib.corpora.simulator import PHRASES, Take
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments import RECIPES
-from chavf_lib.experiments.svm import COST, PhraseSvm, pool
 from chavf_lib.features import mean_normalise
+from chavf_lib.recognition import RECIPES, Svm, pool
 
 
 def noisy_tracks(count=120, classes=3):
@@ -28,10 +27,10 @@ def test_pooling_averages_equal_stretches_of_time(frames, segments):
 @pytest.mark.parametrize("classes", [2, 3, 7])
 def test_the_svm_agrees_with_sklearns_polynomial_kernel(classes):
     tracks, labels = noisy_tracks(classes=classes)
-    ours, pools = PhraseSvm(tracks[:60], labels[:60], 2), [pool(track, 2) for track in tracks]
-    theirs = make_pipeline(StandardScaler(), SVC(C=COST, kernel="poly", degree=2, coef0=1, gamma="auto"))
+    ours, pools = Svm(2).fit(tracks[:60], labels[:60]), [pool(track, 2) for track in tracks]
+    theirs = make_pipeline(StandardScaler(), SVC(C=10, kernel="poly", degree=2, coef0=1, gamma="auto"))
     expected = theirs.fit(pools[:60], labels[:60]).predict(pools[60:])
-    assert list(map(ours.classify, tracks[60:])) == expected.tolist()
+    assert [ours.recognise(track)[0] for track in tracks[60:]] == expected.tolist()
 
 
 def test_mean_normalised_features_pool_to_nothing():
@@ -43,10 +42,10 @@ def test_mean_normalised_features_pool_to_nothing():
 def test_the_rounding_that_they_leave_is_not_scaled_up_into_noise():
     tracks, labels = noisy_tracks()
     padded = [np.hstack([track, mean_normalise(100 * track), np.ones_like(track)]) for track in tracks]
-    svm = PhraseSvm(padded, labels, 1)
-    assert svm.vectors[:, :5].all() and not svm.vectors[:, 5:].any()
+    svm = Svm().fit(padded, labels)
+    assert svm.vectors_[:, :5].all() and not svm.vectors_[:, 5:].any()
 
 
 def test_one_class_is_refused():
     with pytest.raises(ChavfError, match="two classes"):
-        PhraseSvm(noisy_tracks(3)[0], ["a"] * 3, 1)
+        Svm().fit(noisy_tracks(3)[0], ["a"] * 3)

@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say(str(error))
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        say("the machine ran out of memory: try --jobs 1, or a smaller corpus")
     except KeyboardInterrupt:
         say("stopped; the same command goes on from the cache")
         return 130

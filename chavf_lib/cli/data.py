@@ -79,7 +79,7 @@ def check(options: Namespace) -> None:
         f"{corpus.entry.title} ({corpus.part}): {len(listed)} utterances, "
         f"{len(corpus.speakers)} speaker(s), a vocabulary of {len(corpus.grammar.words)}"
     )
-    print(f"Read {len(looked)}: {len(clips)} usable, {sum(c.heard for c in clips)} of them with sound")
+    print(f"Read {len(looked)}: {len(clips)} usable, {sum(c.has_sound for c in clips)} of them with sound")
     print(f"Rejected: {len(rejected)}")
     if not clips:
         raise ChavfError("no recording that was read can be used")

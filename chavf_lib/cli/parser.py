@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from chavf_lib import __version__
-from chavf_lib.cli import data, recipes, reports
+from chavf_lib.cli import cache, data, recipes, reports
 
 
 def parser() -> ArgumentParser:
@@ -29,10 +29,15 @@ def parser() -> ArgumentParser:
     )
     method = ArgumentParser(add_help=False, parents=[corpus, part])
     method.add_argument(
-        "--recipe", required=True, metavar="NAME", help="dct-lda, chavf, lbp-svm, chavf-svm or plus"
+        "--recipe",
+        required=True,
+        metavar="NAME",
+        help="plus, chavf, dct-lda, lbp-svm, chavf-svm, audio, features; or FILE.py:NAME for your own",
     )
     folds = ArgumentParser(add_help=False, parents=[method])
-    folds.add_argument("--protocol", metavar="NAME", help="folds by speakers, repetitions or utterances")
+    folds.add_argument(
+        "--protocol", metavar="NAME", help="folds by speakers, repetitions or utterances; or split"
+    )
     folds.add_argument("--modality", metavar="NAME", help="gray, depth or both (default: all the corpus has)")
 
     command = commands.add_parser("reproduce", parents=[corpus], help="run the notebooks and write a report")
@@ -57,19 +62,31 @@ def parser() -> ArgumentParser:
 
     command = commands.add_parser("evaluate", parents=[folds], help="cross-validate a recipe")
     command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.add_argument("--hypotheses", type=Path, metavar="FILE", help="write a CSV row for each clip")
     command.set_defaults(run=recipes.evaluate)
+
+    command = commands.add_parser(
+        "compare", help="give the paired difference between two files of hypotheses"
+    )
+    command.add_argument("first", type=Path, metavar="A.csv")
+    command.add_argument("second", type=Path, metavar="B.csv")
+    command.add_argument(
+        "--part", metavar="NAME", help="count words or phrases (default: as the texts suggest)"
+    )
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(run=recipes.compare)
 
     command = commands.add_parser("train", parents=[method], help="train a recipe on gray video and sound")
     command.add_argument("--model", type=Path, required=True, metavar="FILE", help="the file to write")
-    command.set_defaults(run=recipes.train, protocol=None, modality="gray")
+    command.set_defaults(run=recipes.train, protocol=None, modality=None)
 
     command = commands.add_parser("transcribe", help="read the lips in video files")
     command.add_argument("--model", type=Path, required=True, metavar="FILE", help="made by chavf train")
     command.add_argument("--audio", action="store_true", help="use the sound as well")
     command.add_argument("--json", action="store_true", help="print a JSON list, with word times")
     command.add_argument("--cropped", action="store_true", help="the clips show only the mouth")
-    command.add_argument("--rate", metavar="FPS", help="of folders of frames (default: the model's)")
-    command.add_argument("videos", nargs="+", metavar="VIDEO", help="a video file or a folder of frames")
+    command.add_argument("--rate", metavar="FPS", help="of folders and arrays (default: the model's)")
+    command.add_argument("videos", nargs="+", metavar="VIDEO", help="a video file, folder of frames or array")
     command.set_defaults(run=recipes.transcribe)
 
     command = commands.add_parser("export", parents=[folds], help="write features and transcripts for HTK")
@@ -94,4 +111,9 @@ def parser() -> ArgumentParser:
         "--out", type=Path, metavar="FILE", help="the contact sheet (default: results/check/NAME.png)"
     )
     command.set_defaults(run=data.check)
+
+    command = commands.add_parser("cache", help="describe or empty the cache")
+    actions = command.add_subparsers(required=True, metavar="ACTION")
+    actions.add_parser("info", help="say where it is and how large").set_defaults(run=cache.info)
+    actions.add_parser("clear", help="remove all its entries").set_defaults(run=cache.clear)
     return top

@@ -1,10 +1,14 @@
-"""The commands that evaluate, export, train and use a recipe."""
+"""The commands that evaluate, compare, export, train and use a recipe."""
 
 import json
-import math
+import runpy
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chavf_lib import __version__
 from chavf_lib.cli.messages import warn
 from chavf_lib.errors import ChavfError, RecordingError
 
@@ -13,11 +17,18 @@ if TYPE_CHECKING:
 
 
 def evaluate(options: Namespace) -> None:
-    recipe, experiment = _recipe(options), _experiment(options)
+    from chavf_lib.experiments.hypotheses import check_destination, write_hypotheses
+
+    if options.hypotheses:
+        check_destination(options.hypotheses)
+    recipe, experiment = _recipe_and_experiment(options)
     [result] = experiment.evaluate([recipe])
     warn(result.rejected, result.notes)
+    if options.hypotheses:
+        write_hypotheses(result, options.hypotheses)
     accuracy, low, high = result.accuracy
     summary = {
+        "version": __version__,
         "corpus": experiment.corpus.entry.name,
         "simulated": experiment.corpus.entry.simulated,
         "part": experiment.corpus.part,
@@ -27,7 +38,7 @@ def evaluate(options: Namespace) -> None:
         "protocol": result.protocol,
         "folds": result.folds,
         "accuracy": round(accuracy, 2),
-        "interval": [None if math.isnan(end) else round(end, 2) for end in (low, high)],
+        "interval": [round(low, 2), round(high, 2)],
         "resampled": result.resampled,
         "utterances": len(result.trials),
         "rejected": len(result.rejected),
@@ -38,11 +49,36 @@ def evaluate(options: Namespace) -> None:
     print(json.dumps(summary) if options.json else "\n".join(lines))
 
 
-def export(options: Namespace) -> None:
-    from chavf_lib.experiments import AUDIO, htk
+def compare(options: Namespace) -> None:
+    from chavf_lib.experiments import Estimate
+    from chavf_lib.experiments.hypotheses import read_pair
 
-    recipe = AUDIO if options.recipe == AUDIO.name else _recipe(options)
-    result = htk.export(_experiment(options), recipe, options.out)
+    first, second, part = read_pair(options.first, options.second, options.part)
+    gain = first.gain_over(second)
+    assert isinstance(gain, Estimate)
+    summary = {
+        "version": __version__,
+        "gain": round(gain.value, 2),
+        "interval": [round(gain.low, 2), round(gain.high, 2)],
+        "accuracies": [round(result.accuracy.value, 2) for result in (first, second)],
+        "part": part,
+        "resampled": first.resampled,
+        "utterances": len(first.trials),
+        "folds": first.folds,
+    }
+    lines = [
+        *(f"{result.recipe}: {result.accuracy.value:.1f}% word accuracy" for result in (first, second)),
+        "The first gains {:+z.1f} points over the second ({:+z.1f} to {:+z.1f}).".format(*gain),
+        f"{len(first.trials)} clips, scored as {part}; the paired 95% interval is over {first.resampled}.",
+    ]
+    print(json.dumps(summary) if options.json else "\n".join(lines))
+
+
+def export(options: Namespace) -> None:
+    from chavf_lib.experiments import htk
+
+    recipe, experiment = _recipe_and_experiment(options)
+    result = htk.export(experiment, recipe, options.out)
     warn(result.rejected, result.notes)
     print(
         f"{options.out}: {result.recipe} ({result.modality}) for {result.folds} fold(s) "
@@ -51,31 +87,31 @@ def export(options: Namespace) -> None:
 
 
 def train(options: Namespace) -> None:
-    from chavf_lib.experiments import save_model, train_model
-    from chavf_lib.experiments.model_file import check_destination
+    from chavf_lib.experiments.models import gray_recipe, train_model
+    from chavf_lib.recognition.model_file import check_destination, check_storable, save_model
 
     check_destination(options.model)
-    recipe, experiment = _recipe(options), _experiment(options)
-    experiment.plan(recipe)  # which refuses a recipe that does not suit, before any file is read
+    recipe, experiment = _recipe(options.recipe), _experiment(options)
+    check_storable(gray_recipe(experiment, recipe))  # before any file is read
     warn(experiment.prepared.rejected, experiment.prepared.notes)
     model, prepared = train_model(experiment, recipe), experiment.prepared
-    warn({}, dict.fromkeys(model.reader.notes))
+    warn({}, dict.fromkeys(model.reader.notes_ + model.reader.warnings_))
     save_model(model, options.model)
-    counts = f"{len(prepared.clips)} {model.reader.corpus} utterances, {len(prepared.rejected)} rejected"
+    counts = f"{len(experiment.training_clips)} {model.corpus} utterances, {len(prepared.rejected)} rejected"
     print(
         f"{options.model}: {recipe.name} trained on {counts}"
-        + ("; it can use --audio" if model.hearing else "")
+        + ("; it can use --audio" if model.audio else "")
     )
 
 
 def transcribe(options: Namespace) -> int:
     from tqdm import tqdm
 
-    from chavf_lib.corpora.clip_files import frame_rate
-    from chavf_lib.experiments import load_model
+    from chavf_lib.mouth.clips import frame_rate
+    from chavf_lib.recognition import load_model
 
     model, rate = load_model(options.model), options.rate and frame_rate(options.rate)
-    if options.audio and not model.hearing:
+    if options.audio and not model.audio:
         raise ChavfError(
             f"{options.model} cannot use --audio, which needs a recipe with HMMs, trained with sound"
         )
@@ -87,7 +123,7 @@ def transcribe(options: Namespace) -> int:
             entry = {"text": found.text, "words": words, "audio_weight": weight, "notes": found.notes}
         except RecordingError as error:
             entry = {"error": str(error)}
-        entries.append({"path": video, **entry})
+        entries.append({"path": video, **entry, "version": __version__})
         with tqdm.external_write_mode():
             warn({}, [f"{video}: {note}" for note in ([entry["error"]] if "error" in entry else found.notes)])
             if "text" in entry and not options.json:
@@ -97,12 +133,42 @@ def transcribe(options: Namespace) -> int:
     return int(any("error" in entry for entry in entries))
 
 
-def _recipe(options: Namespace) -> "Recipe":
+def _recipe_and_experiment(options: Namespace) -> tuple["Recipe", "Experiment"]:
     from chavf_lib.checks import one_of
-    from chavf_lib.experiments.recipes import named_recipe
 
-    modality = options.modality and one_of("modality", options.modality, ("gray", "depth", "both"))
-    return named_recipe(options.recipe).on(modality)
+    recipe, experiment = _recipe(options.recipe), _experiment(options)
+    if options.modality:
+        one_of("modality", options.modality, ("gray", "depth", "both"))
+        if recipe.modality in ("audio", "features"):
+            raise ChavfError(f"the recipe {recipe.name} reads no video, so it takes no --modality")
+        recipe = recipe.on(options.modality)
+    if (
+        "features" in experiment.corpus.entry.streams
+        and not recipe.modality
+        and recipe.streams("gray") == {"gray"}
+    ):
+        raise ChavfError(
+            f"{recipe.name} would ignore the column features: give --recipe features to read that, "
+            "or --modality gray to read the video"
+        )
+    return recipe, experiment
+
+
+def _recipe(text: str) -> "Recipe":
+    """Look up one of chavf's recipes, or run a user's FILE.py:NAME as Python would run that script."""
+    from chavf_lib.recognition.recipes import Recipe, named_recipe
+
+    file, _, name = text.rpartition(":")
+    if not file.lower().endswith(".py"):
+        if text.lower().endswith(".py"):
+            raise ChavfError(f"name the recipe in the file too, as in {text}:NAME")
+        return named_recipe(text)
+    sys.path.insert(0, str((path := Path(file).expanduser()).absolute().parent))
+    with redirect_stdout(sys.stderr):  # so that what the file prints cannot spoil the command's JSON
+        found = {key: value for key, value in runpy.run_path(str(path)).items() if isinstance(value, Recipe)}
+    if name not in found:
+        raise ChavfError(f"{file} has no Recipe in a variable {name}; it has {', '.join(found) or 'none'}")
+    return found[name]
 
 
 def _experiment(options: Namespace) -> "Experiment":

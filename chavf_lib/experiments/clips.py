@@ -1,52 +1,100 @@
-"""Reading a corpus's recordings once, into the cache."""
+"""A corpus's recordings as training examples, whose mouths, sounds and features are kept in the cache."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+import errno
+import uuid
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
+import cv2
 import numpy as np
 
+from chavf_lib.cache import ForeignCodeError, Stage, fingerprint, results
 from chavf_lib.corpora import Corpus, Recording, Utterance
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import Stage, results, stage
-from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.features import HMM_RATE, add_noise, mfcc
-from chavf_lib.mouth import SAMPLE_RATE, Mouth
+from chavf_lib.experiments.user_features import StoredOutputs
+from chavf_lib.features import add_noise
+from chavf_lib.mouth import Mouth
+from chavf_lib.recognition.augmentation import augment
+from chavf_lib.recognition.examples import Example, Feature, cepstra_of, check_in_step
 
-SLACK = 0.5  # seconds by which any sound may be longer or shorter than its video
+#: The code that reading a recording may run. An edit to any other keeps the mouths, which are slow to make.
+READING = ("checks", "mouth", "corpora", "features.audio", "recognition.examples", "experiments.clips")
+#: The code that any stage may run.
+CODE = ("checks", "simd", "mouth", "features", "reduction", "hmm", "recognition", "corpora", "experiments")
+
+
+class Noise(NamedTuple):
+    """Noise to add to a sound.
+
+    Parameters
+    ----------
+    snr : float or None
+        Decibels by which the sound is the louder. None adds no noise.
+    colour : {"white", "pink"}
+    """
+
+    snr: float | None
+    colour: str = "white"
 
 
 @dataclass(frozen=True)
-class Clip:
-    """A usable utterance. `key` is the fingerprint of its recording; `heard` says that it has sound."""
+class Source:
+    """A recording with its fingerprint, so that its files are hashed only once."""
+
+    recording: Recording
+    cache_key: str
+
+
+@dataclass(frozen=True)
+class Clip(Example):
+    """A usable utterance of a corpus. `notes` says what was wrong with its recording."""
 
     utterance: Utterance
-    key: str
-    rate: float
-    notes: tuple[str, ...]
-    heard: bool
+    source: Source
+    rate: float = 0
+    notes: tuple[str, ...] = ()
+    has_sound: bool = True
+    noise: Noise | None = None
+    augmented: bool = False
 
-    @property
-    def words(self) -> tuple[str, ...]:
-        return self.utterance.words
+    name = property(lambda self: self.utterance.name)
+    speaker = property(lambda self: self.utterance.speaker)
+    words = property(lambda self: self.utterance.words)
+
+    @cached_property
+    def cache_key(self) -> str:
+        return repr((self.source.cache_key, self.name, self.speaker, self.words, self.noise, self.augmented))
+
+    def in_noise(self, noise: Noise) -> Self:
+        """Give the same clip with noise added to its sound."""
+        return self if noise.snr is None else replace(self, noise=noise)
 
     def mouth(self) -> Mouth:
-        return _mouth(self.utterance.recording, self.key).result()
+        return self.mouth_stage().result()
 
-    def cepstra(self, snr: float | None = None) -> np.ndarray | None:
-        """(T, 13) MFCCs, after adding white noise at `snr` decibels."""
-        return _cepstra(self.utterance.recording, self.key, snr).result() if self.heard else None
+    def mouth_stage(self) -> Stage[Mouth]:
+        if self.augmented:
+            return Stage("mouths", _augmented_mouth, (self.source,), CODE)
+        return Stage("mouths", _mouth, (self.source,), READING)
 
-    def stages(self) -> list[Stage[Any]]:
-        """Those behind `mouth` and the clean `cepstra`."""
-        recording = self.utterance.recording
-        return [_mouth(recording, self.key), *[_cepstra(recording, self.key)] * self.heard]
+    def sound(self) -> np.ndarray | None:
+        return _sound(self.source, self.noise) if self.has_sound else None
 
+    def cepstra(self) -> np.ndarray | None:
+        return (
+            Stage("cepstra", _cepstra, (self.source, self.noise), READING).result()
+            if self.has_sound
+            else None
+        )
 
-def identities(clips: Sequence[Clip]) -> str:
-    """All that a result can depend on in some clips, in a form that is quick to fingerprint."""
-    return repr([(clip.key, clip.utterance.name, clip.utterance.speaker, clip.words) for clip in clips])
+    def extract(self, feature: Feature, stream: str, rate: float) -> np.ndarray:
+        if isinstance(feature, StoredOutputs):
+            return feature.read(self, stream)
+        if stream == "audio":
+            return super().extract(feature, stream, rate)
+        arguments = self.source, self.augmented, feature, stream, rate
+        return Stage("features", _extract, arguments, CODE).result()
 
 
 class Prepared(NamedTuple):
@@ -58,11 +106,11 @@ class Prepared(NamedTuple):
     @property
     def notes(self) -> list[str]:
         """What was wrong with the recordings that could be used."""
-        return [f"{clip.utterance.name}: {note}" for clip in self.clips for note in clip.notes]
+        return [f"{clip.name}: {note}" for clip in self.clips for note in clip.notes]
 
 
 def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
-    """`survey` a corpus that must have something usable."""
+    """Run `survey` on a corpus that must have something usable."""
     prepared = survey(corpus, jobs=jobs)
     if not prepared.clips:
         name, reason = next(iter(prepared.rejected.items()))
@@ -72,75 +120,90 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
 
 def survey(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
     """Crop every mouth and take the MFCCs of every sound. A bad recording is set aside, with its reason."""
-    rejected = dict(corpus.rejected)
-    unique: dict[str, Utterance] = {}
+    rejected, unique = dict(corpus.rejected), dict[str, Clip]()
     for utterance in corpus.utterances:
         try:
             key = fingerprint(utterance.recording)
         except OSError as error:
-            rejected[utterance.name] = f"{error.filename} cannot be opened ({error.strerror})"
+            rejected[utterance.name] = f"{_file_name(error)} cannot be opened ({error.strerror})"
             continue
-        if unique.setdefault(key, utterance) is not utterance:  # one could be trained on, and one tested
+        except ForeignCodeError:  # a user's own kind of recording is read afresh by each experiment
+            key = f"own {uuid.uuid4().hex}"
+        if key in unique:  # or one could be trained on, and the other tested
             rejected[utterance.name] = f"it is a copy of {unique[key].name}"
-
-    code = fingerprint(_survey)
-    stages = [
-        stage("clips", fingerprint(code, key, u.name), partial(_survey, u.recording, key))
-        for key, u in unique.items()
-    ]
-    clips = []
-    for (key, utterance), found in zip(
-        unique.items(), results(stages, jobs, "Reading recordings"), strict=True
-    ):
-        if isinstance(found, str):
-            rejected[utterance.name] = found
         else:
-            clips.append(Clip(utterance, key, *found))
+            unique[key] = Clip(utterance, Source(utterance.recording, key))
+
+    stages = [Stage("clips", _survey, (clip.source, clip.name), READING) for clip in unique.values()]
+    clips = []
+    for clip, found in zip(unique.values(), results(stages, jobs, "Reading recordings"), strict=True):
+        if isinstance(found, str):
+            rejected[clip.name] = found
+        else:
+            clips.append(replace(clip, **found))
     return Prepared(clips, rejected)
 
 
-def _survey(recording: Recording, key: str) -> tuple[float, tuple[str, ...], bool] | str:
-    """A recording's frame rate, notes and whether it has sound; or why it cannot be used."""
+def _survey(source: Source, name: str) -> dict[str, Any] | str:
+    """Find a recording's frame rate, its notes and whether it has sound; or why it cannot be used."""
+    clip, found = _bare(source), dict[str, Any]()
     try:
-        mouth = _mouth(recording, key).result()
-    except RecordingError as error:
-        _check_unchanged(recording, key)
-        return str(error)
+        mouth = clip.mouth()
+        found = {"rate": mouth.rate, "notes": mouth.notes, "has_sound": False}
+        check_in_step(replace(clip, rate=mouth.rate))
+        return found | {"has_sound": clip.cepstra() is not None}
+    except (RecordingError, MemoryError, cv2.error) as error:
+        _check_own_fault(source, name, error)
+        return (
+            found | {"notes": (*found["notes"], f"its sound is not used: {error}")} if found else str(error)
+        )
+
+
+def _check_own_fault(source: Source, name: str, error: BaseException) -> None:
+    """A rejection is stored, so it must be due to the recording, and not to the state of this machine."""
+    cause: BaseException | None = error
+    while cause:
+        exhausted = getattr(cause, "errno", None) in (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+        if exhausted or isinstance(cause, MemoryError) or getattr(cause, "code", None) == cv2.Error.StsNoMem:
+            raise ChavfError(
+                f"{name}: the machine ran out of memory while reading it: try --jobs 1"
+            ) from error
+        cause = cause.__cause__ or cause.__context__
+    if not isinstance(error, RecordingError):
+        raise error
     try:
-        cepstra = in_step(_cepstra(recording, key).result(), mouth)
-    except RecordingError as error:
-        _check_unchanged(recording, key)
-        return mouth.rate, (*mouth.notes, f"its sound is not used: {error}"), False
-    return mouth.rate, mouth.notes, cepstra is not None
+        if not source.cache_key.startswith("own") and fingerprint(source.recording) != source.cache_key:
+            raise ChavfError(f"{name} changed while it was being read: run the command again")
+    except OSError as failure:
+        raise ChavfError(f"a worker cannot open {failure.filename} ({failure.strerror})") from failure
 
 
-def _check_unchanged(recording: Recording, key: str) -> None:
-    """A recording is not to be rejected for good because this process does not see the same files."""
-    try:
-        if fingerprint(recording) != key:
-            raise ChavfError("a recording changed while it was being read: run the command again")
-    except OSError as error:
-        raise ChavfError(f"a worker cannot open {error.filename} ({error.strerror})") from error
+def _file_name(error: OSError) -> str:
+    return str(error.filename).replace("\\", "/").rpartition("/")[2]
 
 
-def in_step(cepstra: np.ndarray | None, mouth: Mouth) -> np.ndarray | None:
-    """The cepstra, unless their length shows that they do not belong to these frames at this rate."""
-    seen = mouth.times[-1] + 1 / mouth.rate
-    if cepstra is not None and abs((heard := len(cepstra) / HMM_RATE) - seen) > max(SLACK, 0.1 * seen):
-        raise RecordingError(f"it lasts {heard:.1f} s, and the video {seen:.1f} s")
-    return cepstra
+def _bare(source: Source, augmented: bool = False) -> Clip:
+    """Make a clip without words, for the stages that depend on the recording alone."""
+    return Clip(Utterance("", "", (), source.recording), source, augmented=augmented)
 
 
-def cepstra_of(recording: Recording, snr: float | None = None) -> np.ndarray | None:
-    sound = recording.audio()
-    if sound is None or len(sound) < 0.1 * SAMPLE_RATE:
-        return None
-    return mfcc(sound if snr is None else add_noise(sound, snr))
+def _mouth(source: Source) -> Mouth:
+    return source.recording.mouth()
 
 
-def _mouth(recording: Recording, key: str) -> Stage[Mouth]:
-    return stage("mouths", key, recording.mouth)
+def _augmented_mouth(source: Source) -> Mouth:
+    return augment(_bare(source).mouth())
 
 
-def _cepstra(recording: Recording, key: str, snr: float | None = None) -> Stage[np.ndarray | None]:
-    return stage("cepstra", fingerprint(mfcc, key, snr), partial(cepstra_of, recording, snr))
+def _sound(source: Source, noise: Noise | None) -> np.ndarray | None:
+    if (sound := source.recording.audio()) is None or noise is None or noise.snr is None:
+        return sound
+    return add_noise(sound, noise.snr, colour=noise.colour)
+
+
+def _cepstra(source: Source, noise: Noise | None) -> np.ndarray | None:
+    return cepstra_of(_sound(source, noise))
+
+
+def _extract(source: Source, augmented: bool, feature: Feature, stream: str, rate: float) -> np.ndarray:
+    return Example.extract(_bare(source, augmented), feature, stream, rate)

@@ -8,33 +8,31 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 
 from chavf_lib.experiments.result import Result, Trial
-from chavf_lib.experiments.scoring import Estimate, estimate
+from chavf_lib.experiments.scoring import Estimate, accuracy
 
 NOTHING = "-"  # what a deleted phone is read as, and what an inserted one was
 
 
 def confusions(result: Result) -> Counter[tuple[str, str]]:
-    """How often each (said, read) pair occurs when the two are aligned by the fewest edits."""
+    """Count each (reference, hypothesis) pair of words, when the two are aligned by the fewest edits."""
     return Counter(pair for trial in result.trials for pair in _pairs(trial))
 
 
 def share_correct(result: Result) -> dict[str, Estimate]:
-    """For each phone or word, the percentage of its occurrences that were read as itself."""
+    """Give, for each phone or word, the percentage of its occurrences that were recognised as itself."""
     found: dict[str, list[tuple[int, str]]] = {}
     for trial, group in zip(result.trials, result.groups, strict=True):
-        for said, read in _pairs(trial):
-            found.setdefault(said, []).append((said == read, group))
+        for reference, hypothesis in _pairs(trial):
+            found.setdefault(reference, []).append((reference == hypothesis, group))
     found.pop(NOTHING, None)
-    shares = {
-        said: estimate([hit for hit, _ in cases], [1] * len(cases), [0] * len(cases), [g for _, g in cases])
-        for said, cases in sorted(found.items())
+    return {
+        word: accuracy([hit for hit, _ in cases], [1] * len(cases), [0] * len(cases), [g for _, g in cases])
+        for word, cases in sorted(found.items())
     }
-    # An accuracy can be negative, so `estimate` lets the interval of a rare phone run under 0.
-    return {said: share._replace(low=max(share.low, 0.0)) for said, share in shares.items()}
 
 
 def visemes(counts: pd.DataFrame, number: int | None = None) -> list[list[str]]:
-    """Groups of phones that are read alike, by default a third as many as the phones.
+    """Group the phones that are recognised alike, into a third as many groups as there are phones.
 
     `counts` has a row for what was said and a column for what was read. Rows are joined by Ward's method on
     the Hellinger distance between them, deletions aside.
@@ -55,4 +53,4 @@ def visemes(counts: pd.DataFrame, number: int | None = None) -> list[list[str]]:
 
 
 def _pairs(trial: Trial) -> list[tuple[str, str]]:
-    return kaldialign.align(list(trial.said), list(trial.read), NOTHING)
+    return kaldialign.align(list(trial.reference), list(trial.hypothesis), NOTHING)

@@ -1,48 +1,35 @@
-"""Cross-validating and training recipes on a corpus."""
+"""Testing and training recipes on a corpus."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, partial
-from itertools import accumulate, compress
-from operator import not_
+from itertools import accumulate
+from statistics import median_low
 from typing import NamedTuple, Self, TypeVar
 
+from chavf_lib.cache import Stage, results
 from chavf_lib.checks import one_of, whole_number
 from chavf_lib.corpora import Corpus, manifest
 from chavf_lib.errors import ChavfError, RecordingError
-from chavf_lib.experiments.cache import Stage, results, stage
-from chavf_lib.experiments.clips import Clip, Prepared, identities, prepare
-from chavf_lib.experiments.fingerprints import fingerprint
-from chavf_lib.experiments.fitting import Plan, reader_stage, reader_stages
-from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, assign_folds, default_protocol, held_out
-from chavf_lib.experiments.labels import Labels, States, labels_stage, spelt
+from chavf_lib.experiments.clips import CODE, Clip, Noise, Prepared, prepare
+from chavf_lib.experiments.folds import PROTOCOLS, UTTERANCE_FOLDS, Fold, assign_folds, default_protocol
 from chavf_lib.experiments.profiles import PROFILES, Profile
-from chavf_lib.experiments.reader import Reader
-from chavf_lib.experiments.recipes import MODALITIES, Phones, Recipe, Svm, named_recipe
 from chavf_lib.experiments.result import Missing, Result, Trial
-from chavf_lib.experiments.scoring import count_errors
-from chavf_lib.experiments.views import clip_views
+from chavf_lib.experiments.stages import Fit, labels_stage, reader_stages
+from chavf_lib.experiments.user_features import run_user_features, with_own_features
 from chavf_lib.hmm import Lexicon
+from chavf_lib.recognition import LipReader, Recipe, count_errors
+from chavf_lib.recognition.labels import Labels, States, spelt
+from chavf_lib.recognition.recipes import named_recipe
+from chavf_lib.recognition.recogniser import Words
 
 Key = TypeVar("Key")
 
 
-class Fold(NamedTuple):
-    train: list[Clip]
-    test: list[Clip]
-
-    @classmethod
-    def within(cls, clips: Sequence[Clip]) -> Self:
-        """Training clips, with some set aside to choose a setting on."""
-        aside = held_out([clip.utterance for clip in clips])
-        return cls(list(compress(clips, map(not_, aside))), list(compress(clips, aside)))
-
-
 class Tested(NamedTuple):
-    """What was read in each test clip of a fold."""
+    """What was recognised in each test clip of a fold."""
 
-    read: list[tuple[str, ...]]
+    hypotheses: list[Words]
     dimension: int
     notes: list[str]
 
@@ -52,12 +39,16 @@ class Experiment:
 
     Parameters
     ----------
-    profile : "smoke", "default", "paper", or a `Profile`
-    protocol : what folds never divide: "speakers", "repetitions" or "utterances"; by default the first that
-        the manifest names and the recordings allow
-    folds : how many. By default 5 for utterances and one for each repetition; for speakers, one each on
-        isolated words or phrases, and otherwise the profile's number
-    jobs : worker processes; by default one for each core
+    corpus : Corpus
+    profile : {"smoke", "default", "paper"} or Profile
+    protocol : {"speakers", "repetitions", "utterances", "split"}, optional
+        What folds never divide; or the corpus's own split into train, dev and test. By default it is the
+        split if there is one, and otherwise the first that the manifest names and the recordings allow.
+    folds : int, optional
+        By default 5 by utterances, and one for each repetition. By speakers, there is one for each on
+        isolated words or phrases, and otherwise the profile's number.
+    jobs : int, optional
+        Worker processes; by default one for each core.
 
     Examples
     --------
@@ -80,6 +71,10 @@ class Experiment:
         self.corpus = corpus
         self.profile = PROFILES[one_of("profile", profile, PROFILES)] if isinstance(profile, str) else profile
         self.protocol = one_of("protocol", protocol or default_protocol(corpus), PROTOCOLS)
+        if self.protocol == "split" and not all(utterance.split for utterance in corpus.utterances):
+            raise ChavfError("the protocol split needs a corpus.csv with the column split")
+        if self.protocol == "split" and folds is not None:
+            raise ChavfError("folds cannot be set with the corpus's own split: give another --protocol too")
         by_speaker = None if corpus.grammar.isolated else self.profile.speaker_folds
         usual = {"speakers": by_speaker, "utterances": UTTERANCE_FOLDS}.get(self.protocol)
         self._fold_count = usual if folds is None else whole_number("folds", folds, 2)
@@ -98,8 +93,10 @@ class Experiment:
     @cached_property
     def folds(self) -> list[Fold]:
         """The folds that are run."""
+        if self.protocol == "split":
+            return [Fold(self.training_clips, self._marked("test"))]
         fold_of = {u.name: n for u, n in zip(self.corpus.utterances, self.fold_numbers, strict=True)}
-        clips = [(clip, fold_of[clip.utterance.name]) for clip in self.prepared.clips]
+        clips = [(clip, fold_of[clip.name]) for clip in self.prepared.clips]
         folds = [
             Fold([clip for clip, n in clips if n != number], [clip for clip, n in clips if n == number])
             for number in sorted({n for _, n in clips})
@@ -111,6 +108,18 @@ class Experiment:
         return folds[:1] if self.profile.first_fold_only else folds
 
     @property
+    def training_clips(self) -> list[Clip]:
+        """The clips that a model is trained on: all, or under the protocol split those marked train."""
+        return self._marked("train") if self.protocol == "split" else self.prepared.clips
+
+    @property
+    def development(self) -> list[Clip]:
+        """The clips that a split marks dev. Settings are chosen on them, and nothing is trained on them."""
+        return [
+            clip for clip in self.prepared.clips if self.protocol == "split" and clip.utterance.split == "dev"
+        ]
+
+    @property
     def modality(self) -> str:
         """All the video that the corpus has: "both" or "gray"."""
         return "both" if self.corpus.has_depth else "gray"
@@ -119,16 +128,55 @@ class Experiment:
     def states(self) -> States:
         return self.corpus.states
 
+    def evaluate(self, recipes: Sequence[Recipe | str], snr: float | None = None) -> list[Result]:
+        """Train and test each recipe on every fold.
+
+        Parameters
+        ----------
+        recipes : list of Recipe or str
+            Of a test clip, only the recipe's modality is used.
+        snr : float, optional
+            The sound of each test clip gets white noise at so many decibels.
+        """
+        settled = list(map(self.settled, [recipes] if isinstance(recipes, Recipe | str) else recipes))
+        tests = [[clip.in_noise(Noise(snr)) for clip in fold.test] for fold in self.folds]
+        fits = self.fits(settled, [fold.train for fold in self.folds], tests)
+        stages = [
+            Stage("tests", _test, (fit, test), CODE, partial(reader_stages, fit))
+            for row in fits
+            for fit, test in zip(row, tests, strict=True)
+        ]
+        tested = iter(results(stages, self.jobs, "Training and testing"))
+        return [self.score(r.name, str(r.modality), [next(tested) for _ in self.folds]) for r in settled]
+
+    def run(
+        self, recipes: Mapping[Key, Recipe | str], snr: float | None = None
+    ) -> dict[Key, Result | Missing]:
+        """Run `evaluate` on a table of recipes. One that this corpus cannot run gives `Missing`."""
+        lacking = {key: self.lacks(recipe) for key, recipe in recipes.items()}
+        done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing], snr))
+        return {key: missing or next(done) for key, missing in lacking.items()}
+
+    def train(self, recipe: Recipe | str, clips: Sequence[Clip] | None = None) -> LipReader:
+        """Fit a recipe to some of the prepared clips, by default to `training_clips`."""
+        recipe = self.settled(recipe)
+        [[fit]] = self.fits([recipe], [self.training_clips if clips is None else clips])
+        return with_own_features(results([fit.stage()], self.jobs, "Training")[0], recipe)
+
+    def labels(self, fold: Fold) -> Labels:
+        """Give the HMM state of each frame of a fold's training clips."""
+        return results([labels_stage(fold.train, self.states)], 1, "Labelling frames")[0]
+
     def for_curves(self) -> Self:
-        """The same experiment on only as many of its folds as the profile gives each point of a curve."""
+        """Give the same experiment on only as many folds as the profile allows each point of a curve."""
         words = accumulate(sum(len(clip.words) for clip in fold.test) for fold in self.folds)
         count, fewer = 1 + sum(total < self.profile.curve_words for total in words), copy(self)
         fewer.folds = self.folds[:count]
         return fewer
 
     def setting(self) -> dict[str, str | int]:
-        """What results are measured on."""
-        tested = {clip.utterance.speaker for fold in self.folds for clip in fold.test}
+        """Say what results are measured on."""
+        tested = {clip.speaker for fold in self.folds for clip in fold.test}
         return {
             "corpus": self.corpus.entry.name,
             "part": self.corpus.part,
@@ -142,72 +190,67 @@ class Experiment:
         }
 
     def describe(self) -> str:
-        """`setting` as a sentence."""
+        """Say in a sentence what results are measured on."""
         return describe(self.setting())
 
     def lacks(self, recipe: Recipe | str) -> Missing | None:
-        """What the recipe needs and this corpus does not have, if anything."""
+        """Name what the recipe needs and this corpus does not have, if anything."""
         recipe = named_recipe(recipe)
-        streams = MODALITIES[recipe.modality or self.modality]
-        if "depth" in streams and not self.corpus.has_depth:
-            return Missing("needs depth")
-        if "audio" in streams and 2 * sum(c.heard for c in self.prepared.clips) <= len(self.prepared.clips):
+        streams = recipe.streams(self.modality)
+        for stream in sorted(streams - {"audio", *self.corpus.entry.streams}):
+            return Missing(f"needs {'video' if stream == 'gray' else stream}")
+        if "audio" in streams and 2 * sum(c.has_sound for c in self.prepared.clips) <= len(
+            self.prepared.clips
+        ):
             return Missing("needs audio")
-        if isinstance(recipe.recogniser, Svm) and not self.corpus.grammar.isolated:
+        if recipe.new_recogniser().needs_phrases and not self.corpus.grammar.isolated:
             return Missing("needs isolated phrases")
         return None
 
-    def plan(self, recipe: Recipe | str) -> Plan:
-        recipe, entry = named_recipe(recipe), self.corpus.entry
+    def settled(self, recipe: Recipe | str) -> Recipe:
+        """Fill in what a recipe leaves to the corpus and the profile, and refuse it if it does not suit."""
+        recipe, name = named_recipe(recipe), self.corpus.entry.name
         if missing := self.lacks(recipe):
-            raise ChavfError(f"{recipe.name} {missing.reason}, which {entry.name} ({self.corpus.part}) lacks")
-        if isinstance(recipe.recogniser, Phones) != isinstance(self.states, Lexicon):
+            raise ChavfError(f"{recipe.name} {missing.reason}, which {name} ({self.corpus.part}) lacks")
+        recogniser = recipe.new_recogniser()
+        if recogniser.reads_phones != isinstance(self.states, Lexicon):
             raise ChavfError(f"{recipe.name}: the recogniser Phones and a PhoneExperiment need each other")
-        suited = recipe.for_phrases if recipe.for_phrases and self.corpus.grammar.isolated else recipe
-        return Plan(
-            replace(suited, name=recipe.name, modality=None, for_phrases=None),
-            recipe.modality or self.modality,
-            entry.name,
-            self.corpus.grammar,
-            entry.crop_width,
-            self.states,
-            self.profile.gaussians,
-            self.profile.passes,
+        unset = [name for name in ("gaussians", "passes") if getattr(recogniser, name, 0) is None]
+        sizes = {f"recogniser__{name}": getattr(self.profile, name) for name in unset}
+        return (
+            recipe.for_grammar(self.corpus.grammar)
+            .with_settings(**sizes)
+            .on(recipe.modality or self.modality)
         )
 
-    def train(self, recipe: Recipe | str, clips: Sequence[Clip] | None = None) -> Reader:
-        """Fit a recipe to some of the prepared clips, by default all."""
-        plan, clips = self.plan(recipe), self.prepared.clips if clips is None else clips
-        return results([reader_stage(plan, clips)], 1, "Training")[0]
-
-    def evaluate(self, recipes: Sequence[Recipe | str], snr: float | None = None) -> list[Result]:
-        """Cross-validate each recipe. Of a test clip, only the recipe's modality is used.
-
-        Any sound of a test clip gets white noise at `snr` decibels.
-        """
-        plans = list(map(self.plan, [recipes] if isinstance(recipes, Recipe | str) else recipes))
-        stages = [_test_stage(plan, fold, snr) for plan in plans for fold in self.folds]
-        tested = iter(results(stages, self.jobs, "Training and testing"))
-        return [self.score(p.recipe.name, p.modality, [next(tested) for _ in self.folds]) for p in plans]
-
-    def run(
-        self, recipes: Mapping[Key, Recipe | str], snr: float | None = None
-    ) -> dict[Key, Result | Missing]:
-        """`evaluate` a table of recipes. One that this corpus cannot run gives `Missing`."""
-        lacking = {key: self.lacks(recipe) for key, recipe in recipes.items()}
-        done = iter(self.evaluate([recipes[key] for key, missing in lacking.items() if not missing], snr))
-        return {key: missing or next(done) for key, missing in lacking.items()}
-
-    def labels(self, fold: Fold) -> Labels:
-        """The HMM state of each frame of a fold's training clips."""
-        return results([labels_stage(fold.train, self.states)], 1, "Labelling frames")[0]
+    def fits(
+        self,
+        recipes: Sequence[Recipe],
+        trainings: Sequence[Sequence[Clip]],
+        tests: Sequence[Sequence[Clip]] = (),
+    ) -> list[list[Fit]]:
+        """Plan each settled recipe on each set of training clips. A user's feature is run on `tests` too."""
+        development, rates = (
+            self.development,
+            [median_low(clip.rate for clip in clips) for clips in trainings],
+        )
+        used = [clip for clips in (*trainings, *tests, development) for clip in clips]
+        stored = {rate: run_user_features(recipes, used, rate) for rate in set(rates)}
+        return [
+            [
+                Fit(stored[rate][index], rate, self.corpus.grammar, self.states, list(clips), development)
+                for clips, rate in zip(trainings, rates, strict=True)
+            ]
+            for index in range(len(recipes))
+        ]
 
     def score(self, name: str, modality: str, tested: Sequence[Tested]) -> Result:
+        """Gather what was recognised in each fold into a result."""
         trials = [
-            Trial(clip.utterance, number, said, read, count_errors(said, read))
+            Trial(clip.utterance, number, reference, hypothesis, count_errors(reference, hypothesis))
             for number, (fold, outcome) in enumerate(zip(self.folds, tested, strict=True))
-            for clip, read in zip(fold.test, outcome.read, strict=True)
-            for said in [spelt(clip.words, self.states)]
+            for clip, hypothesis in zip(fold.test, outcome.hypotheses, strict=True)
+            for reference in [spelt(clip.words, self.states)]
         ]
         notes = [f"fold {n}: {note}" for n, part in enumerate(tested, 1) for note in part.notes]
         dimension, prepared = max(outcome.dimension for outcome in tested), self.prepared
@@ -215,27 +258,26 @@ class Experiment:
             name, modality, dimension, self.protocol, trials, prepared.rejected, prepared.notes + notes
         )
 
+    def _marked(self, split: str) -> list[Clip]:
+        if not (clips := [clip for clip in self.prepared.clips if clip.utterance.split == split]):
+            raise ChavfError(f"no usable clip is marked {split} in the column split")
+        return clips
+
 
 def describe(setting: Mapping[str, object]) -> str:
     return (
         "{title} ({part}): {speakers} speaker(s), {utterances} utterances, {rejected} rejected; "
-        "{folds} fold(s) by {protocol}; profile {profile}; intervals resample {resampled}."
+        "{folds} fold(s) by {protocol}; profile {profile}; intervals are over {resampled}."
     ).format(title=manifest()[str(setting["corpus"])].title, **setting)
 
 
-def _test_stage(plan: Plan, fold: Fold, snr: float | None) -> Stage[Tested]:
-    key = fingerprint(_test, plan, snr, identities(fold.train), identities(fold.test))
-    return stage("tests", key, partial(_test, plan, fold, snr), partial(reader_stages, [plan], fold.train))
-
-
-def _test(plan: Plan, fold: Fold, snr: float | None) -> Tested:
-    reader = reader_stage(plan, fold.train).result()
-    views = clip_views(reader.features, reader.modality, reader.rate, snr)
-    tested = Tested([], reader.dimension, list(reader.notes))
-    for clip in fold.test:
+def _test(fit: Fit, clips: Sequence[Clip]) -> Tested:
+    reader = fit.reader()
+    tested = Tested([], reader.recogniser_.dimension_, [*reader.notes_, *reader.warnings_])
+    for clip in clips:
         try:
-            tested.read.append(reader.words(views(clip)))
+            tested.hypotheses.append(reader.recogniser_.recognise(reader.track(clip)))
         except RecordingError as error:
-            tested.read.append(())
-            tested.notes.append(f"{clip.utterance.name}: {error}, so its words count as deleted")
+            tested.hypotheses.append(())
+            tested.notes.append(f"{clip.name}: {error}, so its words count as deleted")
     return tested

@@ -10,13 +10,13 @@ from tqdm import tqdm
 
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments.experiment import Experiment
-from chavf_lib.experiments.recipes import Recipe
 from chavf_lib.experiments.result import Result
-from chavf_lib.experiments.views import clip_views
 from chavf_lib.features import HMM_RATE, to_hmm_rate
 from chavf_lib.locations import scratch_for
+from chavf_lib.recognition import Recipe
 
 USER = 9  # HTK's kind for features of one's own
+MOST_VALUES = 1250  # a frame; HTK takes a longer vector for a damaged header
 TICKS = 10_000_000  # a second
 
 
@@ -28,24 +28,23 @@ def export(experiment: Experiment, recipe: Recipe | str, out: Path) -> Result:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ChavfError(f"{out} exists and is not an empty folder, so it is left alone: choose another name")
     [result], clips = experiment.evaluate([recipe]), experiment.prepared.clips
-    stems = {c.utterance.name: _stem(number, c.utterance.name) for number, c in enumerate(clips, 1)}
+    stems = {c.name: _stem(number, c.name) for number, c in enumerate(clips, 1)}
     with scratch_for(out / "said.mlf") as scratch:
         (draft := scratch / "htk").mkdir()
-        write_mlf(draft / "said.mlf", {stems[c.utterance.name]: c.words for c in clips}, "lab")
-        write_mlf(draft / "read.mlf", {stems[t.utterance.name]: t.read for t in result.trials}, "rec")
+        write_mlf(draft / "said.mlf", {stems[c.name]: c.words for c in clips}, "lab")
+        write_mlf(draft / "read.mlf", {stems[t.utterance.name]: t.hypothesis for t in result.trials}, "rec")
         _write_lines(draft / "words.list", map(_label, sorted(experiment.corpus.grammar.words)))
         for number, fold in enumerate(tqdm(experiment.folds, "Writing folds", leave=False), 1):
             (draft / f"fold{number}").mkdir()
             reader = experiment.train(recipe, fold.train)
-            views = clip_views(reader.features, reader.modality, reader.rate)
             for side, members in fold._asdict().items():
                 files = []
                 for clip in members:
                     try:
-                        track = to_hmm_rate(reader.cascade.transform(views(clip)), reader.rate)
+                        track = to_hmm_rate(reader.front_end_.transform(clip), reader.front_end_.rate)
                     except RecordingError:  # audio features of a clip without sound
                         continue
-                    files.append(f"fold{number}/{stems[clip.utterance.name]}.htk")
+                    files.append(f"fold{number}/{stems[clip.name]}.htk")
                     write_features(draft / files[-1], track)
                 _write_lines(draft / f"fold{number}.{side}.scp", files)
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -58,17 +57,20 @@ def export(experiment: Experiment, recipe: Recipe | str, out: Path) -> Result:
 
 
 def write_features(path: Path, features: np.ndarray, rate: float = HMM_RATE) -> None:
-    """(T, D) features as an HTK parameter file of kind USER: a 12-byte header, and big-endian floats."""
+    """Write (T, D) features as an HTK file of kind USER: a 12-byte header, and big-endian floats."""
     frames, size = features.shape
-    if 4 * size >= 2**15:
-        raise ChavfError(f"an HTK file holds at most {2**15 // 4 - 1} values a frame, not {size}")
+    if size > MOST_VALUES:
+        raise ChavfError(
+            f"HTK refuses vectors of more than {MOST_VALUES:,} values, and these have {size:,}: "
+            "export a recipe that reduces its features, such as chavf"
+        )
     with path.open("xb") as file:
         file.write(struct.pack(">iihh", frames, round(TICKS / rate), 4 * size, USER))
         file.write(features.astype(">f4").tobytes())
 
 
 def write_mlf(path: Path, transcripts: Mapping[str, Sequence[str]], ending: str) -> None:
-    """A master label file, with the words of each stem."""
+    """Write a master label file, with the words of each stem."""
     entries = ([f'"*/{stem}.{ending}"', *map(_label, words), "."] for stem, words in transcripts.items())
     _write_lines(path, ["#!MLF!#", *(line for entry in entries for line in entry)])
 

@@ -8,10 +8,10 @@ from chavf_lib.checks import one_of
 from chavf_lib.corpora.lexicon import lexicon_of
 from chavf_lib.corpora.recordings.boxed import Boxed, read_boxes
 from chavf_lib.experiments.experiment import Experiment
-from chavf_lib.experiments.recipes import Branch, Phones, Recipe
 from chavf_lib.experiments.result import Missing
 from chavf_lib.features import dct_2d, dwt_2d, mean_normalise, pixels, region
 from chavf_lib.hmm import Grammar, Lexicon
+from chavf_lib.recognition import Branch, Phones, Recipe
 from chavf_lib.reduction import LDA, EnergySelector
 
 TRANSFORMS = {"DCT": dct_2d, "DWT": dwt_2d}
@@ -19,11 +19,11 @@ REGIONS = ("R1", "R2", "R3", "R4", "full")
 KEPT = ("energy", "whole")
 SHRINKAGE = 0.5  # of the scatter of all 6,400 pixels, which is singular; see docs/phones.md
 
-HEARD_PHONES = Recipe("audio", [Branch(mean_normalise)], modality="audio", recogniser=Phones())
+AUDIO_PHONES = Recipe("audio", [Branch(mean_normalise)], modality="audio", recogniser=Phones())
 
 
 def region_recipe(transform: str, area: str, kept: str) -> Recipe:
-    """One of the 20 conditions of Fig. 5, from `TRANSFORMS`, `REGIONS` and `KEPT`."""
+    """Make one of the 20 conditions of Fig. 5, from `TRANSFORMS`, `REGIONS` and `KEPT`."""
     basis, energy = (
         TRANSFORMS[one_of("transform", transform, TRANSFORMS)],
         one_of("kept", kept, KEPT) == "energy",
@@ -37,9 +37,14 @@ def region_recipe(transform: str, area: str, kept: str) -> Recipe:
 
 
 class PhoneExperiment(Experiment):
-    """The experiment `words`, on mouths cut by a fixed box, for recipes whose recogniser is `Phones`.
+    """An experiment that scores phones, on mouths cut by a fixed box, for the recogniser `Phones`.
 
-    Accuracy counts phones, not silence. An utterance with a word that the lexicon lacks is rejected.
+    Silence is not counted. An utterance with a word that the lexicon lacks is rejected.
+
+    Parameters
+    ----------
+    words : Experiment
+        Gives the corpus, the profile and the folds.
     """
 
     def __init__(self, words: Experiment) -> None:
@@ -78,4 +83,4 @@ class PhoneExperiment(Experiment):
             return Missing("needs audio")
         if self._unspelt:
             return Missing("needs a lexicon")
-        return super().lacks(HEARD_PHONES) or super().lacks(recipe)
+        return super().lacks(AUDIO_PHONES) or super().lacks(recipe)

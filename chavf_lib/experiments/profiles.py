@@ -9,17 +9,23 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Profile:
-    """Sizes of a run.
+    """The sizes of a run.
 
-    Attributes
+    Parameters
     ----------
-    simulated_speakers : in the simulated corpus; a real corpus is always used whole
-    speaker_folds : of the protocol "speakers" on word strings
-    gaussians : the most that a state may have
-    passes : of Baum-Welch at each mixture size
-    curve_points : on a curve of accuracy against dimension
-    curve_words : such a curve uses only the first folds that together test so many words
-    first_fold_only : test only the first fold
+    name : str
+    simulated_speakers : int
+        The size of the simulated corpus. A real corpus is always used whole.
+    speaker_folds : int
+        The number of folds by speakers, on word strings.
+    gaussians, passes : int
+        The most Gaussians a state, and the passes of Baum-Welch at each size, unless a recipe gives its own.
+    curve_points : int
+        The most points on a curve of accuracy against dimension.
+    curve_words : int
+        Such a curve uses only the first folds that together test so many words.
+    first_fold_only : bool
+        Test only the first fold.
     """
 
     name: str
@@ -32,7 +38,7 @@ class Profile:
     first_fold_only: bool = False
 
     def points(self, sweep: Sequence[int]) -> list[int]:
-        """The values of a full sweep that this profile tries.
+        """Choose the values of a full sweep that this profile tries.
 
         Examples
         --------
@@ -44,7 +50,7 @@ class Profile:
         ]
 
     def departures(self) -> str:
-        """How a run of this size differs from Sui et al.'s."""
+        """Say how a run of this size differs from Sui et al.'s."""
         changes = {
             f"at most {self.gaussians} Gaussian(s) a state, not 9": self.gaussians != 9,
             f"{self.speaker_folds} speaker folds of word strings, not 10": self.speaker_folds != 10,

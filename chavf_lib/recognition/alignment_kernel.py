@@ -1,4 +1,4 @@
-"""Classifying a word by its likeness to the training words, under every alignment in time (lesson 11).
+"""Classifying a word by its similarity to the training words, over every alignment in time (lesson 11).
 
 The global alignment kernel is that of Cuturi, Vert, Birkenes and Matsui (2007).
 """
@@ -19,9 +19,18 @@ _TILE = 32  # tracks a side, in the pairs that are aligned at once
 
 
 def global_alignment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The log of the sum, over all alignments, of the product of the aligned steps' likenesses.
+    """Compute the log of the global alignment kernel between each of some sequences and each of some others.
 
-    Takes (A, T, D) and (B, U, D) unit vectors, and returns (A, B).
+    The kernel is the sum, over all alignments in time, of the product of the aligned steps' similarities.
+
+    Parameters
+    ----------
+    first, second : (A, T, D) and (B, U, D) arrays
+        Sequences of unit vectors.
+
+    Returns
+    -------
+    (A, B) array
 
     Examples
     --------
@@ -36,7 +45,7 @@ def global_alignment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _log_paths(alike: np.ndarray) -> np.ndarray:
-    """From (B, U, A, T) likenesses. A path reaches a cell from above, from the left or diagonally."""
+    """From (B, U, A, T) similarities. A path reaches a cell from above, from the left or diagonally."""
     seconds, rows, firsts, columns = alike.shape
     logs, paths = np.empty((firsts, seconds)), np.empty(columns)
     for b in range(seconds):
@@ -45,22 +54,22 @@ def _log_paths(alike: np.ndarray) -> np.ndarray:
             for i in range(rows):
                 diagonal, left = 0.0 if i else 1.0, 0.0
                 for j in range(columns):
-                    likeness, above = alike[b, i, a, j], paths[j]
-                    paths[j] = left = likeness * (diagonal + above) + likeness * left
+                    similarity, above = alike[b, i, a, j], paths[j]
+                    paths[j] = left = similarity * (diagonal + above) + similarity * left
                     diagonal = above
             logs[a, b] = np.log(paths[-1])
     return logs
 
 
 def resampling(frames: int, start: float, end: float) -> np.ndarray:
-    """(STEPS, frames) weights that take evenly spaced steps from frame `start` to frame `end`."""
+    """Make (STEPS, frames) weights that take evenly spaced steps from frame `start` to frame `end`."""
     places = np.clip(np.linspace(start, end, STEPS), 0, frames - 1)
     weights = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(frames)) / max(1, (end - start) / STEPS))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def outline(track: np.ndarray, span: tuple[float, float] | None = None) -> np.ndarray:
-    """(STEPS, 2, D) values and slopes of a (T, D) track, or of a `span` of its frames."""
+def fixed_length(track: np.ndarray, span: tuple[float, float] | None = None) -> np.ndarray:
+    """Resample a (T, D) track, or a `span` of its frames, to (STEPS, 2, D) values and slopes."""
     slopes = np.gradient(track, axis=0) if len(track) > 1 else np.zeros_like(track)
     weights = resampling(len(track), *(span or (0, len(track) - 1)))
     return np.stack([weights @ track, weights @ slopes], axis=1)
@@ -68,14 +77,14 @@ def outline(track: np.ndarray, span: tuple[float, float] | None = None) -> np.nd
 
 @dataclass(frozen=True, eq=False)
 class KernelClassifier:
-    """Kernel ridge regression from `outline`s to their classes.
+    """Kernel ridge regression from sequences made by `fixed_length` to their classes.
 
     Attributes
     ----------
     mean, scale : (2, D) and (2, 1), which make the values and the slopes count alike
-    examples : (N, STEPS, 2 D) the training outlines as unit vectors
+    examples : (N, STEPS, 2 D) the training sequences as unit vectors
     own : (N,) each one's `global_alignment` with itself
-    unit : () the distance over which likeness falls by e
+    unit : () the distance over which similarity falls by e
     duals : (N, classes)
     """
 
@@ -90,11 +99,11 @@ class KernelClassifier:
     duals: np.ndarray
 
     @classmethod
-    def trained(cls, outlines: Sequence[np.ndarray], labels: Sequence[str], decay: float) -> Self:
-        """Two outlines at the mean distance are alike by exp(-decay)."""
+    def trained(cls, sequences: Sequence[np.ndarray], labels: Sequence[str], decay: float) -> Self:
+        """Fit to labelled sequences. Two at the mean distance have a similarity of exp(-decay)."""
         classes, numbers = np.unique(labels, return_inverse=True)
         kept = _fair_sample(numbers)
-        stack, numbers = np.array([outlines[i] for i in kept]), numbers[kept]
+        stack, numbers = np.array([sequences[i] for i in kept]), numbers[kept]
         mean = stack.mean(axis=(0, 1))
         spread = np.sqrt(np.square(stack - mean).sum(axis=3, keepdims=True).mean(axis=(0, 1)))
         scale = 1 / np.where(spread > 0, spread, 1)
@@ -110,18 +119,18 @@ class KernelClassifier:
         duals = solve(kernel + ridge * np.eye(len(kernel)), targets - targets.mean(axis=0), assume_a="pos")
         return cls(classes.tolist(), mean, scale, examples, own, unit, duals)
 
-    def scores(self, outline: np.ndarray) -> np.ndarray:
-        """For each class, about how much likelier it is than its share of the examples."""
-        new = _directions(outline[None], self.mean, self.scale)
+    def scores(self, sequence: np.ndarray) -> np.ndarray:
+        """Score each class: the regression's estimate of its probability, less its share of the examples."""
+        new = _directions(sequence[None], self.mean, self.scale)
         distances = (global_alignment(new, new) + self.own) / 2 - global_alignment(new, self.examples)
         return np.exp(-np.maximum(distances[0], 0) / self.unit) @ self.duals
 
-    def classify(self, outline: np.ndarray) -> str:
-        return self.classes[int(self.scores(outline).argmax())]
+    def classify(self, sequence: np.ndarray) -> str:
+        return self.classes[int(self.scores(sequence).argmax())]
 
 
 def _fair_sample(classes: np.ndarray) -> np.ndarray:
-    """At most `MOST_EXAMPLES` indices, taken from each class in turn."""
+    """Choose at most `MOST_EXAMPLES` indices, from each class in turn."""
     order, turn = np.random.default_rng(0).permutation(len(classes)), np.empty(len(classes))
     for number in np.unique(classes):
         members = order[classes[order] == number]
@@ -129,9 +138,9 @@ def _fair_sample(classes: np.ndarray) -> np.ndarray:
     return np.sort(np.argsort(turn, kind="stable")[: max(MOST_EXAMPLES, classes.max() + 1)])
 
 
-def _directions(outlines: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def _directions(sequences: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """Only directions are compared, so that it does not matter how widely a speaker moves."""
-    steps = ((outlines - mean) * scale).reshape(*outlines.shape[:2], -1)
+    steps = ((sequences - mean) * scale).reshape(*sequences.shape[:2], -1)
     return steps / np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1e-6)
 
 

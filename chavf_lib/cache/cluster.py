@@ -3,15 +3,15 @@
 import os
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import joblib
 
+from chavf_lib.cache.code import code_fingerprint
 from chavf_lib.errors import ChavfError
-from chavf_lib.experiments.fingerprints import installation
 from chavf_lib.locations import cache_folder
 
 PATIENCE = 5  # seconds, for the scheduler to answer
@@ -22,10 +22,11 @@ def scheduler() -> str | None:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Callable[[], None]]:
+def connected(address: str, code: Iterable[tuple[str, ...]]) -> Iterator[Callable[[], None]]:
     """Make the cluster joblib's backend. Each task must first make the check that this gives.
 
-    The workers that are there now are checked at once, but more may join.
+    It is that the worker sees the cache, and has the same `code`. The workers that are there now are checked
+    at once, but more may join.
     """
     try:
         import distributed
@@ -36,9 +37,9 @@ def connected(address: str) -> Iterator[Callable[[], None]]:
     except (OSError, ValueError) as error:
         raise ChavfError(f"no dask scheduler answers at {address} ({error})") from error
     token = cache_folder() / f".shared-{uuid.uuid4().hex}"
-    check = partial(_check, token, installation())
+    check = partial(_check, token, {names: code_fingerprint(names) for names in code})
     with client:
-        token.parent.mkdir(parents=True, exist_ok=True)
+        token.parent.mkdir(0o700, parents=True, exist_ok=True)
         token.touch()
         try:
             if not client.nthreads():
@@ -55,12 +56,12 @@ def connected(address: str) -> Iterator[Callable[[], None]]:
             token.unlink(missing_ok=True)
 
 
-def _check(token: Path, expected: str) -> None:
+def _check(token: Path, expected: dict[tuple[str, ...], str]) -> None:
     if not token.exists():
         raise ChavfError(
             f"it cannot see the cache {token.parent}: set $CHAVF_CACHE to a folder that all share"
         )
-    if installation() != expected:
+    if any(code_fingerprint(names) != digest for names, digest in expected.items()):
         raise ChavfError(
             "it runs another version of chavf or of its packages: restart it from the same install"
         )

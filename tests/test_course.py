@@ -9,9 +9,9 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.locations import shipped
 from chavf_lib.report import Lesson, controls
 from chavf_lib.report import lesson as lesson_module
-from chavf_lib.report.course import course, is_solution, outputs, read
+from chavf_lib.report.notebooks import is_solution, list_notebooks, outputs, read
 
-LESSONS = course(shipped("notebooks"))
+LESSONS = list_notebooks(shipped("notebooks"))
 
 
 def test_the_students_edition_is_the_teachers_without_the_solutions(chavf, tmp_path):
@@ -27,7 +27,9 @@ def test_the_students_edition_is_the_teachers_without_the_solutions(chavf, tmp_p
         assert (
             left.count("check(") == sum("exercise" in c.metadata.get("tags", []) for c in student.cells) >= 3
         )
-    assert [copy.parameters for copy in course(tmp_path / "my é class")] == [n.parameters for n in LESSONS]
+    assert [copy.parameters for copy in list_notebooks(tmp_path / "my é class")] == [
+        n.parameters for n in LESSONS
+    ]
 
 
 def test_a_students_work_is_kept_and_a_lost_lesson_comes_back(chavf, tmp_path):

@@ -11,10 +11,10 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.exercises import check, checking
 from chavf_lib.exercises.kinds import Answer
 from chavf_lib.locations import shipped
-from chavf_lib.report.course import course, is_solution
 from chavf_lib.report.markup import to_html
+from chavf_lib.report.notebooks import is_solution, list_notebooks
 
-LESSONS = course(shipped("notebooks"))
+LESSONS = list_notebooks(shipped("notebooks"))
 SKELETON = [
     "What you will learn",
     "The idea",
@@ -72,7 +72,7 @@ def test_each_blank_fails_and_each_solution_passes(lesson):
 @each_lesson
 def test_each_known_slip_gets_its_own_advice(lesson):
     for number in numbers(lesson):
-        task = checking.exercise(number)
+        task = checking.EXERCISES[number]
         if isinstance(task, Answer):
             for value, advice in task.slips:
                 assert check(number, value).message == advice
@@ -86,7 +86,7 @@ def test_each_known_slip_gets_its_own_advice(lesson):
 @each_lesson
 def test_nonsense_is_wrong_without_an_error_and_learns_no_answer(lesson):
     for number in numbers(lesson):
-        task = checking.exercise(number)
+        task = checking.EXERCISES[number]
         for nonsense in "what", -77.7, [[1], [2, 3]], {"a": 1}, np.full((2, 7), np.nan), object(), lambda: 0:
             verdict = check(number, nonsense)
             assert verdict.status == "wrong" and len(verdict.message) > 20

@@ -12,11 +12,11 @@ from chavf_lib.corpora.simulator import PHRASES, Take
 from chavf_lib.locations import shipped
 from chavf_lib.report import recording
 from chavf_lib.report.claims import CLAIMS, UNTESTED, verdicts
-from chavf_lib.report.course import course, displays, outputs, read
+from chavf_lib.report.notebooks import displays, list_notebooks, outputs, read
 from chavf_lib.report.recorded import measured, printed, recorded
 from chavf_lib.report.runner import reproduce
 
-LESSONS = course(shipped("notebooks"))
+LESSONS = list_notebooks(shipped("notebooks"))
 
 
 @pytest.fixture(scope="module")

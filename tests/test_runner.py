@@ -3,19 +3,22 @@
 import hashlib
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from chavf_lib.errors import ChavfError
+from chavf_lib.report.privacy import PathHider
 from chavf_lib.report.provenance import revision
-from chavf_lib.report.refresh import refresh
 from chavf_lib.report.runner import reproduce
 
+refresh = runpy.run_path(Path(__file__).parents[1] / "tools/refresh_notebooks.py")["refresh"]
 SMOKE = {"profile": "smoke"}
 PARAMETERS = 'corpus = "simulated"\nroot = None\nprofile = "default"\nconfig = None\njobs = None\nout = None'
 TABLE = """
@@ -73,7 +76,7 @@ def test_a_run_in_awkward_folders_with_a_broken_kernelspec(tmp_path, lessons, mo
     odd = "it's {é} & {0}" + ('"<kbd>\\' if os.name == "posix" else "")
     parameters = {**grid(tmp_path / odd), "root": odd}
     bar = "from tqdm import tqdm\nfor _ in tqdm(range(3), 'Counting', leave=False, disable=False): pass"
-    note = "import sys\nprint('Mind this', file=sys.stderr)\nprint(out, root, sys.prefix, sep='\\n')"
+    note = f"import sys\nprint('Mind this', file=sys.stderr)\nprint(out, root, sys.prefix == {sys.prefix!r})"
     write(lessons, "06_table", TABLE, f"{bar}\n{note}", makes=["sui_table5"])
 
     index = reproduce(f"{odd} out", parameters, ["6"], lessons)
@@ -83,13 +86,13 @@ def test_a_run_in_awkward_folders_with_a_broken_kernelspec(tmp_path, lessons, mo
     assert "71.5" in index.read_text("utf-8") and "<kbd>" not in index.read_text("utf-8")
     assert (out / "tables/sui_table5.csv").read_text() == "smoke"
     *printed, warning = nbformat.read(out / "notebooks/06_table.ipynb", 4).cells[-1].outputs
-    assert "".join(part.text for part in printed).splitlines() == [str(out), str(tmp_path / odd), sys.prefix]
+    assert "".join(part.text for part in printed).split() == ["[out]", "[root]", "True"]
     assert warning.text == "Mind this\n"
     assert "Counting" in capsys.readouterr().err
     run = run_of(out)
     digest = hashlib.sha256(hashlib.sha256(b"video").digest()).hexdigest()
     assert run["checksums"]["recordings"] == {"s1": digest}
-    assert run["parameters"]["root"] == str(tmp_path / odd)
+    assert run["parameters"]["root"] == "[root]"
     assert {"python", "numpy", "papermill"} <= run["versions"].keys()
     assert run["notebooks"]["06_table"]["seconds"] > 0
     assert {path.name for path in out.iterdir()} == {"index.html", "run.json", "notebooks", "tables"}
@@ -188,6 +191,87 @@ def test_only_adds_to_a_report_but_never_mixes_two(tmp_path, lessons, out):
     assert (out / "notes.txt").read_text() == "mine"
 
 
+def test_only_tells_two_configs_of_one_name_apart(tmp_path, lessons, out):
+    write(lessons, "06_first")
+    write(lessons, "07_second")
+    (config := tmp_path / "config.yaml").write_text("folds: 2")
+    reproduce(out, SMOKE | {"config": config}, ["06"], lessons)
+    config.write_text("folds: 3")
+    with pytest.raises(ChavfError, match="another --config"):
+        reproduce(out, SMOKE | {"config": config}, ["07"], lessons)
+
+
+LEAKS = """
+import os, sys, tempfile, warnings
+from pathlib import Path
+import pandas as pd
+import chavf_lib
+from chavf_lib.report import Lesson
+from chavf_lib.report.plots import mouths
+lesson = Lesson("06", corpus, root, profile, config, jobs, out)
+names = [utterance.name for utterance in lesson.corpus.utterances]
+places = [root, config, out, os.environ["CHAVF_CACHE"], Path.home(), Path.cwd(), tempfile.gettempdir()]
+places += [sys.prefix, chavf_lib.__file__, os.path.realpath(root), Path(root).as_uri(), *names]
+print(*places, places)
+lesson.say(" ".join(map(str, places)))
+lesson.table(pd.DataFrame({"place": list(map(str, places))}), f"In {root}", name="sui_table5")
+figure = mouths.gallery(dict.fromkeys(names, [[0, 1]]))
+assert [axis.get_title() for axis in figure.axes] == ["a.mp4", "b.mp4"]
+lesson.figure(figure, f"From {root}", name="sui_fig5")
+warnings.warn(f"Mind {config}")
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes a symbolic link")
+@pytest.mark.parametrize(
+    "failure", ["pd.read_csv(Path(root, 'lost.csv'))", "os._exit(0)"], ids=["error", "crash"]
+)
+def test_no_file_of_a_report_holds_a_path_of_the_builder(tmp_path, lessons, monkeypatch, failure):
+    top = tmp_path / "telltale  José's_&"
+    for name in "corpus", "elsewhere", "home", "temp", "settings", "current":
+        (top / name).mkdir(parents=True)
+    for variable, name in {"HOME": "home", "TMPDIR": "temp", "CHAVF_CACHE": "home/telltale"}.items():
+        monkeypatch.setenv(variable, str(top / name))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    monkeypatch.chdir(top / "current")
+    (top / "link").symlink_to(top / "corpus")
+    for clip in "corpus/a.mp4", "elsewhere/b.mp4":
+        (top / clip).write_text(clip)
+    rows = f"video,speaker,text\na.mp4,ann,yes\n{top / 'elsewhere/b.mp4'},bob,no\n"
+    (top / "corpus/corpus.csv").write_text(rows, "utf-8")
+    (top / "settings/config.yaml").write_text("folds: 2")
+    write(lessons, "06_leaks", LEAKS, makes=["sui_table5", "sui_fig5"])
+    write(lessons, "07_fails", "import os\nfrom pathlib import Path\nimport pandas as pd", failure)
+    parameters = {"corpus": "folder", "root": top / "link", "config": top / "settings/config.yaml"}
+
+    with pytest.raises(ChavfError, match=r"07_fails failed: .*(\[root\]/lost.csv|kernel died)"):
+        reproduce(top / "report", SMOKE | parameters, None, lessons)
+
+    files = contents(top / "report")
+    assert {path.suffix for path in files} == {".html", ".json", ".ipynb", ".csv", ".tex", ".png", ".pdf"}
+    secrets = ["telltale", str(tmp_path), sys.prefix + "/", str(Path(__file__).parents[1] / "chavf_lib")]
+    assert [(path.name, s) for path, data in files.items() for s in secrets if s.encode() in data] == []
+    assert (
+        "[root]\n[config]\n[out]\n[cache]\n[home]\n" in files[top / "report/tables/sui_table5.csv"].decode()
+    )
+
+
+def test_only_paths_are_hidden():
+    hider = PathHider({Path("/code"): "root", Path.home() / "private": "out"})
+    harmless = "<code>1/code</code> https://example.org/code/ AAA+/code/AAA /codex"
+    assert hider.hide(harmless) == harmless
+    assert hider.hide("File \x1b[32m~/private/a.py, /code.") == "File \x1b[32m[out]/a.py, [root]."
+
+
+def test_a_report_leaves_out_the_working_folder_of_lesson_12(lessons, out):
+    write(lessons, "12_own", TABLE.replace('"tables"', '"my_recordings"'))
+    (out / "my_recordings").mkdir(parents=True)
+    (mine := out / "my_recordings/sui_table5.csv").write_text("mine")
+    for _ in range(2):
+        reproduce(out, SMOKE, None, lessons)
+    assert contents(out / "my_recordings") == {mine: b"mine"}
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
 def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
     wait = "import os, sys, time\nprint('kernel', os.getpid(), file=sys.stderr)\ntime.sleep(600)"
@@ -227,7 +311,7 @@ def test_refresh_keeps_outputs_and_nothing_of_the_machine(tmp_path, lessons, out
     assert [(c.id, c.source, c.metadata) for c in fresh.cells] == [
         (c.id, c.source, c.metadata) for c in source.cells
     ]
-    assert [output.text for output in fresh.cells[-2].outputs] == ["Saved\nresults/simulated/face.ply\n"]
+    assert [output.text for output in fresh.cells[-2].outputs] == ["Saved\n[out]/face.ply\n"]
     assert fresh.cells[-1].outputs[0].data["text/plain"] == "42"
     assert tmp_path.name not in path.read_text("utf-8")
     write(lessons, "06_table", "'newer work'")

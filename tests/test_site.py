@@ -7,8 +7,8 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from chavf_lib.corpora import load_corpus
-from chavf_lib.report import ledger, site, tables
-from chavf_lib.report.course import course
+from chavf_lib.report import output_folder, site, tables
+from chavf_lib.report.notebooks import list_notebooks
 from chavf_lib.report.provenance import provenance
 from chavf_lib.report.runner import DEFAULTS
 
@@ -52,14 +52,14 @@ def report(tmp_path_factory):
         ]
         notebook = new_notebook(cells=cells, metadata={"chavf": {"makes": makes}})
         nbformat.write(notebook, folder / f"{name}.ipynb")
-    first, *rest = notebooks = course(folder)
-    head = provenance(load_corpus(simulated_speakers=1), DEFAULTS | {"root": TEXT})
-    ledger.begin(out, head, notebooks, notebooks)
+    first, *rest = notebooks = list_notebooks(folder)
+    head = provenance(load_corpus(simulated_speakers=1), DEFAULTS | {"profile": TEXT})
+    output_folder.begin(out, head, notebooks, notebooks)
     files = [first.saved, *first.promised]
     for file in files:
         (staging / file).parent.mkdir(exist_ok=True)
         (staging / file).write_bytes(first.path.read_bytes())
-    ledger.accept(out, first, staging, files, {"status": "done", "seconds": 3})
+    output_folder.accept(out, first, staging, files, {"status": "done", "seconds": 3})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             site, "recorded_tables", lambda: dict.fromkeys(["sui_table5", "sui_table6"], "<p>88.8</p>")

@@ -19,7 +19,7 @@ def reproduce(options: Namespace) -> None:
 
 
 def course(options: Namespace) -> None:
-    from chavf_lib.report.editions import write_course
+    from chavf_lib.course.editions import write_course
 
     written, kept = write_course(options.out, solutions=options.solutions)
     for path in kept:

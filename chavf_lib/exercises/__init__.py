@@ -1,4 +1,4 @@
-"""The checkers of the lessons' exercises. `lesson02.EXERCISES[0]` is exercise "2.1"."""
+"""The checkers of the lessons' exercises."""
 
 from chavf_lib.exercises.checking import check
 

@@ -1,16 +1,13 @@
 """`check`, which a student calls, and the verdict that it shows."""
 
-import re
 from dataclasses import dataclass
 from html import escape
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Literal
 
 from IPython.display import display
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.exercises.kinds import Answer, Function
+from chavf_lib.exercises.answers import EXERCISES
 
 _LOOKS = {
     "blank": ("not answered yet", "#888888"),
@@ -21,7 +18,7 @@ _LOOKS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    """True if the answer is right."""
+    """The outcome of a check. It counts as true if the answer is right."""
 
     status: Literal["blank", "wrong", "right"]
     message: str = ""
@@ -34,11 +31,30 @@ class Verdict:
 
 
 def check(number: str, answer: object) -> Verdict:
-    """Show whether the answer to an exercise, such as "2.1", is right, and if not, what is wrong.
+    """Show whether the answer to an exercise is right, and if not, what is wrong with it.
 
-    A blank, which is `...` or a function that returns nothing, shows the target. No answer raises an error.
+    Parameters
+    ----------
+    number : str
+        The exercise's number as in its heading, such as "2.1".
+    answer : object
+        The value or the function that the exercise asks for. A blank, which is `...` or a function that
+        returns nothing, shows the target. No answer makes the check raise an error.
+
+    Returns
+    -------
+    Verdict
+        It is true if the answer is right. Its `status` is "blank", "wrong" or "right", and its `message`
+        holds the advice.
+
+    Examples
+    --------
+    >>> check("0.1", 50).message  # doctest: +ELLIPSIS
+    {...}
+    'That is the gray crop alone.'
     """
-    task = exercise(number)
+    if not (task := EXERCISES.get(str(number))):
+        raise ChavfError(f"there is no exercise {number!r}: give its number as in its heading, such as '2.1'")
     if task.is_blank(answer):
         verdict = Verdict("blank", f"Target: {task.target(answer)}.")
     else:
@@ -49,11 +65,3 @@ def check(number: str, answer: object) -> Verdict:
     html = f'<p style="border-left:4px solid {colour};padding:.3em .8em">{html}</p>'
     display({"text/html": html, "text/plain": f"{head} {verdict.message}".strip()}, raw=True)
     return verdict
-
-
-def exercise(number: str) -> Answer | Function:
-    if parts := re.fullmatch(r"(\d\d?)\.([1-9])", str(number)):
-        module = f"{__package__}.lesson{int(parts[1]):02}"
-        if find_spec(module) and int(parts[2]) <= len(exercises := import_module(module).EXERCISES):
-            return exercises[int(parts[2]) - 1]
-    raise ChavfError(f"there is no exercise {number!r}: give its number as in its heading, such as '2.1'")

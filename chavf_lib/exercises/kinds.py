@@ -94,7 +94,7 @@ def _slip(found: object, slips: Slips, within: float) -> str | None:
 
 
 def _difference(found: Any, wanted: Any, within: float) -> str | None:
-    """How `found` differs, in words that do not tell what is `wanted`."""
+    """Say how `found` differs, in words that do not tell what is `wanted`."""
     if found is None or found is ...:
         return "is still blank"
     if isinstance(wanted, Mapping):
@@ -126,7 +126,8 @@ def _difference(found: Any, wanted: Any, within: float) -> str | None:
 
 
 def _brief(value: object) -> str:
-    """
+    """Write a value briefly, with rounded numbers.
+
     >>> _brief(np.array([[1 / 3, 2]])), _brief(("oh", np.float32(0.1)))
     ('[[0.333, 2]]', "('oh', 0.1)")
     """

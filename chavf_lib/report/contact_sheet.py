@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:
-    """At most `count` of the items, at even steps, so that a quick look meets many speakers.
+    """Pick at most `count` of the items, at even steps, so that a quick look meets many speakers.
 
     Examples
     --------

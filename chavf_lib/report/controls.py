@@ -15,13 +15,13 @@ from chavf_lib.errors import ChavfError
 
 
 def watched() -> bool:
-    """Whether a person runs this cell. A front end offers its keyboard to the kernel; papermill does not."""
+    """Tell whether a person runs this cell: JupyterLab lets the kernel ask for input, and papermill not."""
     kernel = getattr(get_ipython(), "kernel", None)
     return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
 def first_settings(draw: Callable[..., object], options: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    """Each control starts at the default of the argument that it is named for."""
+    """Give each control's first value, which is the default of the argument that it is named for."""
     defaults = {name: parameter.default for name, parameter in inspect.signature(draw).parameters.items()}
     for name, values in options.items():
         if name not in defaults or defaults[name] not in values:
@@ -32,7 +32,7 @@ def first_settings(draw: Callable[..., object], options: Mapping[str, Sequence[A
 def show_controls(
     options: Mapping[str, Sequence[Any]], settings: Mapping[str, Any], redraw: Callable[..., object]
 ) -> None:
-    """Buttons for a choice of two, and otherwise a slider. Each change calls `redraw` with all the values."""
+    """Show buttons for a choice of two, or else a slider. A change calls `redraw` with all the values."""
     import ipywidgets
 
     controls = {}

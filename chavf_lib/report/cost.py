@@ -11,7 +11,7 @@ STEREO_SECONDS = 4.1  # to match and align one AusTalk recording
 
 
 def cost(experiment: Experiment, numbers: Iterable[str]) -> str:
-    """A sentence on the time and disk that these notebooks need from a cold cache."""
+    """Say in a sentence how much time and disk these notebooks need if the cache is empty."""
     corpus, work = experiment.corpus, 0
     for number in numbers:
         folds = len(set(experiment.fold_numbers))

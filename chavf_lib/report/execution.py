@@ -14,7 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
-from chavf_lib.report.course import Notebook, displays, outputs, read
+from chavf_lib.report.notebooks import Notebook, displays, outputs, read
 
 BAR = re.compile(r"\r[^\r\n]*?\[[\d:]+[<,][^\]\r\n]*\] *|\r *|\x1b\[A")  # tqdm's frames, and their erasure
 
@@ -27,7 +27,7 @@ logging.getLogger("papermill").addFilter(
 def execute(
     notebook: Notebook, parameters: dict[str, Any], staging: Path, kernel: AsyncKernelManager
 ) -> str | None:
-    """Run it with `staging` as its `out`, and save it there. Returns the cause, if it failed."""
+    """Run a notebook with `staging` as its `out`, and save it there. Return the cause if it failed."""
     saved = staging / notebook.saved
     saved.parent.mkdir()
     try:
@@ -45,19 +45,17 @@ def execute(
             )
     except DeadKernelError:
         return "its kernel died, perhaps for lack of memory"
-    # The staging folder is about to go, so name the report's folder, its parent, instead.
-    text = re.sub(rf"(/|\\+){re.escape(staging.name)}", "", saved.read_text("utf-8"))
-    content = nbformat.reads(text, as_version=4)
+    content = read(saved)
     content.metadata.papermill.pop("input_path")  # a second copy of the whole notebook
     for cell in content.cells:
         if cell.cell_type == "code":
             cell.outputs = _without_bars(cell.outputs)
     nbformat.write(content, saved)
-    return _fault(notebook, read(saved), staging)
+    return _fault(notebook, content, staging)
 
 
 def _without_bars(shown: list[NotebookNode]) -> list[NotebookNode]:
-    """A cell's outputs, with what is left of its standard error at the end."""
+    """Remove progress bars from a cell's outputs, and put the rest of its standard error at the end."""
     written = "".join(output.text for output in shown if output.get("name") == "stderr")
     rest = [output for output in shown if output.get("name") != "stderr"]
     if warnings := BAR.sub("", written).strip():
@@ -68,7 +66,7 @@ def _without_bars(shown: list[NotebookNode]) -> list[NotebookNode]:
 def _fault(notebook: Notebook, content: NotebookNode, staging: Path) -> str | None:
     for output in outputs(content):
         if output.output_type == "error":
-            cause = " ".join(f"{output.ename}: {output.evalue}".split()).removesuffix(":")
+            cause = " ".join(f"{output.ename}: {output.evalue}".splitlines()).removesuffix(": ")
             return f"it exited before its last cell ({cause})" if output.ename == "SystemExit" else cause
     if any(
         cell.metadata.get("papermill", {}).get("status") in ("pending", "failed") for cell in content.cells

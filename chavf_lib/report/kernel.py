@@ -1,4 +1,4 @@
-"""Jupyter kernels that are this very interpreter, each for one notebook."""
+"""A fresh Jupyter kernel for each notebook, always of the Python that runs chavf."""
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,7 +28,10 @@ class _Manager(AsyncKernelManager):
 
 
 def own_kernels(count: int) -> Generator[AsyncKernelManager, None, None]:
-    """Each starts, and imports chavf, while the one before it works. It ends when the next is asked for."""
+    """Yield `count` kernels, and shut each down when the next is asked for.
+
+    Each starts, and imports chavf, while the one before it is at work.
+    """
     with ExitStack() as ahead:
         following = ahead.enter_context(_kernel())
         for left in reversed(range(count)):

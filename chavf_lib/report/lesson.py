@@ -25,9 +25,33 @@ SWATCH = 8  # rows of pixels
 
 
 class Lesson:
-    """The `experiment` that a notebook's parameters name, and the place `out` for what is made from it.
+    """Open a notebook's corpus, show its results, and save those that belong in a report.
 
-    Whatever has a `name`, such as "sui_fig5", is saved under that name; the rest is only shown.
+    A table or figure that is given a `name`, such as "sui_fig5", is saved under it; the rest is only shown.
+
+    Parameters
+    ----------
+    number : str
+        The lesson's number, such as "06", which names its file of measurements.
+    corpus, root, profile, config, jobs, part
+        Which experiment to open, as `open_experiment` takes them.
+    out : Path or str, optional
+        The folder for tables, figures and measurements. By default it is `results/interactive/<corpus>`.
+
+    Attributes
+    ----------
+    experiment : Experiment
+        The folds of the corpus, on which recipes are run.
+    corpus : Corpus
+        The corpus of that experiment.
+    out : Path
+        The folder that is written in.
+
+    Examples
+    --------
+    >>> lesson = Lesson("06", profile="smoke")
+    >>> len(lesson.corpus.speakers)
+    6
     """
 
     colours = 256  # in the palette of a figure as it is shown; its files have all of them
@@ -53,7 +77,13 @@ class Lesson:
         plots.use_style()
 
     def say(self, text: str) -> None:
-        """Show a sentence that was worked out from results. It stays plain text, whatever it holds."""
+        """Show a sentence that was worked out from results.
+
+        Parameters
+        ----------
+        text : str
+            It is shown as plain text, even if it looks like HTML or Markdown.
+        """
         display({"text/html": f"<p>{escape(text)}</p>", "text/plain": text}, raw=True)
 
     def figure(
@@ -65,7 +95,19 @@ class Lesson:
         name: str | None = None,
         source: bool = True,
     ) -> None:
-        """Show a figure, or why there is none. With `source`, it is marked with the corpus's title."""
+        """Show a figure, or the reason that there is none.
+
+        Parameters
+        ----------
+        figure : Figure or Missing
+            A Matplotlib figure, which is closed afterwards.
+        caption, alt : str
+            The text under it, and a description for those who cannot see it (by default the caption).
+        name : str, optional
+            Save it as `figures/<name>.png` and `.pdf` under `out`.
+        source : bool
+            Whether to print the corpus's title in its corner.
+        """
         if isinstance(figure, Missing):
             alt = f"This figure {figure.reason}, which {self.corpus.entry.title} lacks."
             figure = plt.figure(figsize=(plots.WIDTH, 0.8))
@@ -86,10 +128,17 @@ class Lesson:
         source: bool = True,
         **options: Sequence[Any],
     ) -> None:
-        """Show the figure that `draw` returns, with a control for each argument that has `options`.
+        """Show a figure with sliders. Where nobody can move them, as in a report, it is a still picture.
 
-        `draw` may return a 16 kHz sound too. Where nobody can move a control, there is only the figure, at
-        the arguments' defaults.
+        Parameters
+        ----------
+        draw : callable
+            It returns the figure, or the figure and a (samples,) sound at 16 kHz.
+        caption, alt, source
+            As for `figure`.
+        **options : sequence
+            The values that a control offers, for each argument of `draw` that gets one. The argument's
+            default must be among them.
         """
         settings, live = controls.first_settings(draw, options), controls.watched()
         places = [uuid.uuid4().hex for _ in ("figure", "sound")]
@@ -115,33 +164,81 @@ class Lesson:
         _caption(caption if live else f"{caption} Run this cell in JupyterLab to get controls for: {names}.")
 
     def animation(self, frames: np.ndarray, rate: float, caption: str, *, alt: str = "") -> None:
-        """Show (T, H, W) uint8 frames as a loop, `rate` of them a second."""
+        """Show gray frames as an endless loop.
+
+        Parameters
+        ----------
+        frames : (T, H, W) uint8 array
+        rate : float
+            Frames a second.
+        caption, alt : str
+            As for `figure`.
+        """
         first, *rest = map(Image.fromarray, frames)
         film = io.BytesIO()
         first.save(film, "gif", save_all=True, append_images=rest, duration=1000 / rate, loop=0)
         self._show({"image/gif": film.getvalue()}, None, caption, alt or caption)
 
     def table(self, table: pd.DataFrame, caption: str, *, name: str | None = None) -> None:
-        """Show a table as it is."""
+        """Show a table as it is.
+
+        Parameters
+        ----------
+        table : DataFrame
+            Its index is left out.
+        caption : str
+            The text above it.
+        name : str, optional
+            Save it as `tables/<name>.csv` and `.tex` under `out`.
+        """
         self._table(table, table, caption, name, [])
 
     def measure(self, item: str, outcomes: Mapping[Any, Outcome]) -> pd.DataFrame:
-        """Keep outcomes, keyed by (group, row) or on a curve by (group, row, x), as measurements."""
+        """Save scores in `measurements/<number>.csv` under `out`, without showing them.
+
+        Parameters
+        ----------
+        item : str
+            The table or figure that they belong to, such as "sui_fig7".
+        outcomes : mapping to Result, Estimate or Missing
+            The keys are (group, row), or (group, row, x) for the points of a curve.
+
+        Returns
+        -------
+        DataFrame
+            A row for each outcome, with its `value` and the ends `low` and `high` of its interval.
+        """
         return self._keep(item, "", outcomes)
 
     def measured(self, item: str) -> pd.DataFrame:
-        """The measurements that `measure` or `compare` kept."""
+        """Return the rows that `measure` or `compare` saved for the table or figure named `item`."""
         return self._measured[item, ""]
 
     def compare(self, name: str, outcomes: Mapping[Any, Outcome], caption: str) -> None:
-        """Show outcomes, keyed by (group, row), beside the paper's values and the recorded ones."""
+        """Show and save a table of scores, beside the paper's values and those recorded on real corpora.
+
+        Parameters
+        ----------
+        name : str
+            The table's name, such as "sui_table5".
+        outcomes : mapping of (group, row) to Result, Estimate or Missing
+        caption : str
+            The text above it.
+        """
         run = self.measure(name, outcomes)
         notes = [f"This run, on {line}" for line in tables.settings(run)]
         notes += [self.experiment.profile.departures()] if notes else []
         self._table(*tables.comparison(name, run), caption, name, notes + tables.recorded_notes(name))
 
     def judge(self, gains: Mapping[str, Estimate | Missing | Sequence[Estimate | Missing]]) -> None:
-        """Show the verdicts on some claims, each given by a difference, or by several that must all hold."""
+        """Show and save the verdicts on some of the papers' claims.
+
+        Parameters
+        ----------
+        gains : mapping
+            For the number of each claim, such as "6a", the paired difference that tests it, or a list of
+            differences that must all hold.
+        """
         deciding = {
             ("", part): gain if isinstance(gain, Estimate | Missing) else claims.CLAIMS[part].weakest(gain)
             for part, gain in gains.items()
@@ -192,7 +289,7 @@ class Lesson:
             with replacing(self.out / "tables" / f"{name}.csv") as draft:
                 write_csv(numbers, draft)
             with replacing(self.out / "tables" / f"{name}.tex") as draft:
-                comments = "".join(f"% {' '.join(line.split())}\n" for line in [caption, *notes])
+                comments = "".join(f"% {' '.join(line.splitlines())}\n" for line in [caption, *notes])
                 draft.write_text(comments + tables.as_latex(text), "utf-8")
         _caption(caption)  # first, since a table may be longer than the screen
         content = {"text/html": tables.as_html(text, notes), "text/plain": caption}

@@ -15,7 +15,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
 
-from chavf_lib.report.course import displays, is_solution, outputs
+from chavf_lib.report.notebooks import displays, is_solution, outputs
 
 PICTURES = ("image/gif", "image/png", "image/jpeg")
 
@@ -56,7 +56,7 @@ class _Exporter(HTMLExporter):
 
 
 def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
-    """The body of a page. `names` are the notebooks that have pages beside it."""
+    """Render a notebook as the body of a page. `names` are the notebooks that have pages beside it."""
     for output in outputs(content):
         if kind := next((kind for kind in PICTURES if kind in output.get("data", {})), None):
             output.data["text/html"] = _picture(output, kind)
@@ -67,7 +67,7 @@ def to_html(content: NotebookNode, names: Collection[str]) -> Markup:
 
 
 def sections(body: Markup) -> list[tuple[str, str]]:
-    """The anchor and the text of each main heading of a page."""
+    """Give the anchor and the text of each main heading of a page."""
     headings = re.findall(r'<h2 id="([^"]+)">(.*?)<a class="anchor-link"', body)
     return [(Markup(anchor).unescape(), Markup(text).striptags()) for anchor, text in headings]
 
@@ -88,7 +88,7 @@ def _foldable(cell: NotebookNode) -> str | None:
 
 
 def _mathml(latex: str, display: str) -> str:
-    """latex2mathml sets no space round a function's name, as TeX does."""
+    """Convert LaTeX, and add the space round a function's name that latex2mathml leaves out."""
     return re.sub(r"<mi>(?=[a-z]{2,}<)", '<mi style="padding-inline:.17em">', convert(latex, display=display))
 
 

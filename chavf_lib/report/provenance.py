@@ -23,7 +23,7 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def provenance(corpus: Corpus, parameters: dict[str, Any]) -> dict[str, Any]:
-    """The head of `run.json`."""
+    """Collect all that `run.json` says of a run, apart from its notebooks."""
     transcripts = json.dumps([(utterance.name, utterance.words) for utterance in corpus.utterances])
     packages = {found.name: found.version for found in reversed([*distributions()])}  # the first on the path
     return {
@@ -49,7 +49,7 @@ def provenance(corpus: Corpus, parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 def revision(package: Path = PACKAGE) -> dict[str, Any]:
-    """The commit of the checkout that chavf runs from, or that pip installed; None where it is unknown."""
+    """Find the commit that chavf runs from, in its checkout or from pip. It is None if unknown."""
     if (package.parent / ".git").exists() and shutil.which("git"):
         commit = _git(package.parent, "rev-parse", "--verify", "HEAD") or None
         return {"commit": commit, "dirty": commit and bool(_git(package.parent, "status", "--porcelain"))}
@@ -60,23 +60,24 @@ def revision(package: Path = PACKAGE) -> dict[str, Any]:
 
 
 def checksums(corpus: Corpus) -> dict[str, str]:
-    """For each speaker, the SHA-256 of the SHA-256 digests of their files, in the corpus's order."""
+    """Give for each speaker the SHA-256 of the SHA-256 digests of their files, in the corpus's order."""
     digests: dict[str, bytes] = defaultdict(bytes)
     for utterance in tqdm(corpus.utterances, "Checksums", leave=False, delay=2):
-        for path in _paths(utterance.recording):
+        for path in paths_in(utterance.recording):
             with suppress(OSError):  # the experiment rejects that recording, and says why
                 digests[utterance.speaker] += _sha256(path)
     return {speaker: hashlib.sha256(joined).hexdigest() for speaker, joined in digests.items()}
 
 
-def _paths(value: object) -> Iterator[Path]:
+def paths_in(value: object) -> Iterator[Path]:
+    """Find the files that a recording, or a whole corpus, refers to."""
     if isinstance(value, Path):
         yield value
     elif dataclasses.is_dataclass(value):
-        yield from _paths(tuple(getattr(value, field.name) for field in dataclasses.fields(value)))
-    elif isinstance(value, tuple):
+        yield from paths_in(tuple(getattr(value, field.name) for field in dataclasses.fields(value)))
+    elif isinstance(value, tuple | list):
         for item in value:
-            yield from _paths(item)
+            yield from paths_in(item)
 
 
 def _sha256(path: Path) -> bytes:

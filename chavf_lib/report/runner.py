@@ -15,36 +15,62 @@ from chavf_lib.corpora.corpus import files_under
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments import open_experiment
 from chavf_lib.locations import shipped
-from chavf_lib.report import ledger
+from chavf_lib.report import output_folder
 from chavf_lib.report.cost import cost
-from chavf_lib.report.course import Notebook, choose, course
 from chavf_lib.report.execution import execute
 from chavf_lib.report.kernel import own_kernels
-from chavf_lib.report.provenance import provenance
+from chavf_lib.report.notebooks import Notebook, choose, list_notebooks
+from chavf_lib.report.privacy import PathHider
+from chavf_lib.report.provenance import paths_in, provenance
 from chavf_lib.report.site import write_index, write_page
 
 DEFAULTS = {"corpus": "simulated", "root": None, "profile": "default", "config": None, "jobs": None}
+WORKING_FOLDER = "my_recordings"  # lesson 12's practice clips and models, which a report leaves out
 
 
 def reproduce(
     out: Path, parameters: dict[str, Any], only: Sequence[str] | None = None, notebooks: Path | None = None
 ) -> Path:
-    """Write a report in `out`, and return the path of its `index.html`. The first failure ends the run.
+    """Run the notebooks, and write their tables, figures and pages as a report.
+
+    No file of the report holds a folder of this machine, and no file that chavf did not make is replaced.
 
     Parameters
     ----------
-    parameters : any of corpus, root, profile, config and jobs, as `open_experiment` takes them
-    only : the numbers of the notebooks to run; they are added to the report that `out` holds
-    notebooks : their folder; by default chavf's own
+    out : Path
+        The report's folder.
+    parameters : dict
+        Any of `corpus`, `root`, `profile`, `config` and `jobs`, as `open_experiment` takes them.
+    only : sequence of str, optional
+        The numbers of the notebooks to run, such as `["06"]`. They are added to the report that `out` holds.
+    notebooks : Path, optional
+        The folder of the notebooks. By default they are chavf's own.
+
+    Returns
+    -------
+    Path
+        The report's `index.html`.
+
+    Raises
+    ------
+    ChavfError
+        At the first notebook that fails, or if the report would mix two corpora, profiles or configs.
+
+    Examples
+    --------
+    >>> reproduce(Path("report"), {"profile": "smoke"}, only=["02"]).name  # doctest: +SKIP
+    'index.html'
     """
-    out, lessons = Path(out).expanduser().absolute(), course(notebooks or shipped("notebooks"))
+    out, lessons = Path(out).expanduser().absolute(), list_notebooks(notebooks or shipped("notebooks"))
     chosen = choose(lessons, only)
     settings = _settings(parameters, chosen)
     experiment = open_experiment(**settings)
     if experiment.profile.name == "paper":
         print(cost(experiment, [notebook.number for notebook in chosen]), file=sys.stderr)
     head = provenance(experiment.corpus, settings)
-    ledger.begin(out, head, lessons, chosen)
+    labels = {Path(settings[name]): name for name in ("config", "root") if settings[name]} | {out: "out"}
+    inputs = [*paths_in(experiment.corpus), *(path for path in labels if labels[path] == "config")]
+    output_folder.begin(out, PathHider(labels, inputs).hide(head), lessons, chosen)
     kernels = own_kernels(len(chosen))
     try:
         index = write_index(out, lessons, chosen)
@@ -54,7 +80,7 @@ def reproduce(
                 write_page(out, lessons, lesson)
         for done, (notebook, kernel) in enumerate(zip(chosen, kernels, strict=True)):
             print(f"[{done + 1}/{len(chosen)}] {notebook.name}", file=sys.stderr)
-            error = _run(notebook, out, head, kernel)
+            error = _run(notebook, out, head, kernel, labels, inputs)
             write_page(out, lessons, notebook)
             if error:
                 raise ChavfError(f"{notebook.name} failed: {error} (see {out / notebook.page})")
@@ -78,13 +104,24 @@ def _settings(parameters: dict[str, Any], chosen: Sequence[Notebook]) -> dict[st
     return settings
 
 
-def _run(notebook: Notebook, out: Path, head: ledger.Run, kernel: AsyncKernelManager) -> str | None:
+def _run(
+    notebook: Notebook,
+    out: Path,
+    head: output_folder.Run,
+    kernel: AsyncKernelManager,
+    labels: dict[Path, str],
+    inputs: list[Path],
+) -> str | None:
     """Run a notebook in an empty folder, so that no earlier file counts, and enter it in the report."""
     started, clock = datetime.now(UTC).isoformat(timespec="seconds"), time.monotonic()
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as folder:
         staging = Path(folder)
-        error = execute(notebook, head["parameters"], staging, kernel)
+        hider = PathHider(labels | {staging: "out"}, inputs)
+        error = hider.hide(execute(notebook, head["parameters"], staging, kernel))
         made = [path.relative_to(staging).as_posix() for path in files_under(staging)]
+        kept = [file for file in made if (file == notebook.saved if error else WORKING_FOLDER not in file)]
+        for file in kept:
+            hider.hide_in_file(staging / file)
         entry = {
             "status": "failed" if error else "done",
             "error": error,
@@ -92,5 +129,5 @@ def _run(notebook: Notebook, out: Path, head: ledger.Run, kernel: AsyncKernelMan
             "seconds": round(time.monotonic() - clock, 1),
             **{key: head[key] for key in ("chavf", "commit", "dirty")},  # `--only` may add to an older report
         }
-        ledger.accept(out, notebook, staging, [f for f in made if not error or f == notebook.saved], entry)
+        output_folder.accept(out, notebook, staging, kept, entry)
     return error

@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chavf_lib.locations import replacing
 from chavf_lib.report.claims import scorecard
-from chavf_lib.report.course import Notebook, displays, files_of, read
-from chavf_lib.report.ledger import read_run
 from chavf_lib.report.markup import sections, to_html
+from chavf_lib.report.notebooks import Notebook, displays, files_of, read
+from chavf_lib.report.output_folder import read_run
 from chavf_lib.report.recorded import measured
 from chavf_lib.report.tables import recorded_tables
 
@@ -72,7 +72,8 @@ def write_page(out: Path, notebooks: Sequence[Notebook], notebook: Notebook) -> 
 
 
 def _label(name: str) -> str:
-    """
+    """Turn the name of a table or figure into its label in the index.
+
     >>> _label("sui_table5"), _label("ahmad_fig2"), _label("sui_fig10_table")
     ('Table 5', 'Fig. 2', 'Fig. 10 table')
     """

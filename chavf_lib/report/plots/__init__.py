@@ -1,5 +1,7 @@
 """Plotting chores, kept out of the lessons: a module for each subject, and one style for all."""
 
+from pathlib import Path
+
 import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
@@ -11,6 +13,7 @@ BLUE, ORANGE, GREEN, PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 SKY, GOLD, GREY = "#56b4e9", "#e69f00", "#666666"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, GOLD, GREY]
 WIDTH = 9.0  # inches
+BITS = "information (bits)"
 BLOCKS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")  # as Sui et al. number them
 
 
@@ -34,7 +37,9 @@ def use_style() -> None:
 
 
 def picture(axis: Axes, image: np.ndarray, title: str = "", colours: str = "gray") -> AxesImage:
-    axis.set(title=title, xticks=[], yticks=[], frame_on=False)
+    """Draw an image without axes. A title that is a clip's absolute path is cut to the file's name."""
+    axis.set_title(Path(title).name if Path(title).is_absolute() else title, parse_math=False)
+    axis.set(xticks=[], yticks=[], frame_on=False)
     return axis.imshow(image, colours)
 
 

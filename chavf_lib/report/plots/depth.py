@@ -21,7 +21,7 @@ TURN = Rotation.from_euler("y", -35, degrees=True).as_matrix()
 
 
 def rig(baseline: float = 120, distance: float = 500) -> Figure:
-    """AusTalk's recording set-up from above, in millimetres."""
+    """Draw AusTalk's recording set-up from above, in millimetres."""
     figure, axis = plt.subplots(figsize=(0.85 * WIDTH, 3))
     axis.add_patch(Rectangle((-45, -baseline / 2 - 22), 45, baseline + 44, fc="0.9", ec=GREY))
     axis.add_patch(Ellipse((distance + 95, 0), 190, 150, fc="#f3e3d3", ec=GREY))
@@ -48,6 +48,7 @@ def rig(baseline: float = 120, distance: float = 500) -> Figure:
 
 
 def pair(left: np.ndarray, right: np.ndarray, disparity: np.ndarray) -> Figure:
+    """Draw the two (H, W) views of a stereo camera, and their disparity in pixels."""
     figure, axes = plt.subplots(1, 3, figsize=(WIDTH, 2.35))
     picture(axes[0], left, "left")
     picture(axes[1], right, "right")
@@ -57,12 +58,12 @@ def pair(left: np.ndarray, right: np.ndarray, disparity: np.ndarray) -> Figure:
 
 
 def face_cloud(face: FaceView) -> np.ndarray:
-    """The organised cloud of a face, lightly smoothed and without the background."""
+    """Give the (H, W, 3) point cloud of a face, lightly smoothed and without the background."""
     return face.camera.cloud(smooth(_foreground(face), sigma=1.5, gap=9))
 
 
 def to_mesh(face: FaceView) -> Figure:
-    """A face as gray levels, depth, points and triangles."""
+    """Draw a face as gray levels, depth, points and triangles."""
     figure, axes = plt.subplots(1, 4, figsize=(WIDTH, 2.9))
     depth = _foreground(face)
     picture(axes[0], face.gray, "gray")
@@ -76,16 +77,16 @@ def to_mesh(face: FaceView) -> Figure:
 
 
 def samples(faces: Mapping[str, FaceView]) -> Figure:
-    """Sui et al.'s Fig. 5."""
+    """Draw each named face above its mesh, as in Sui et al.'s Fig. 5."""
     figure, axes = plt.subplots(2, len(faces), figsize=(min(WIDTH, 2 * len(faces)), 4.4), squeeze=False)
     for (top, bottom), (name, face) in zip(axes.T, faces.items(), strict=True):
-        picture(top, face.gray, name.replace("$", r"\$"))
+        picture(top, face.gray, name)
         _shade(bottom, face_cloud(face))
     return figure
 
 
 def before_and_after(found: Alignment) -> Figure:
-    """The frame that moved most: how far its upper face lies from the reference, and a slice through both."""
+    """Show how far the frame that moved most lies from the reference, before and after ICP."""
     index = np.linalg.norm(found.follow(found.centre) - found.centre, axis=1).argmax()
     reference = found.surface.points[~np.isnan(found.surface.points[..., 2])]
     clouds = {"before ICP": found.clouds[index], "after ICP": move(found.clouds[index], found.poses[index])}
@@ -109,7 +110,7 @@ def before_and_after(found: Alignment) -> Figure:
 
 
 def errors(times: np.ndarray, moved: np.ndarray, gaps: Mapping[str, np.ndarray]) -> Figure:
-    """How far the mouth centre moved, and beside it some distances in mm."""
+    """Draw how far the mouth centre moved over time, and beside it the named errors of ICP, in mm."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(WIDTH, 2.5))
     left.plot(times, moved, color=GREY)
     left.set(title="head motion", xlabel="time (s)", ylabel="of the mouth centre (mm)", ylim=(0, None))

@@ -1,21 +1,21 @@
 """Pictures of HMMs."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
 from chavf_lib.features import HMM_RATE
 from chavf_lib.hmm import Alignment, HmmSet, Training
-from chavf_lib.report.plots import BLUE, GREY, ORANGE, WIDTH
+from chavf_lib.report.plots import BLUE, GREY, ORANGE, WIDTH, charts
 
 
 def chain(stay: Sequence[float], means: Sequence[float]) -> Figure:
-    """A left-to-right HMM with one Gaussian a state."""
+    """Draw a left-to-right HMM with one Gaussian a state."""
     figure, axis = plt.subplots(figsize=(0.7 * WIDTH, 1.7))
     arrow: dict[str, Any] = {"arrowstyle": "->", "mutation_scale": 12, "color": GREY}
     axis.add_patch(FancyArrowPatch((-0.6, 0), (-0.22, 0), **arrow))
@@ -33,51 +33,19 @@ def chain(stay: Sequence[float], means: Sequence[float]) -> Figure:
     return figure
 
 
-def small_trellis(
-    frames: np.ndarray, means: np.ndarray, deltas: np.ndarray, came_from: Sequence[np.ndarray], length: int
-) -> Figure:
-    """Viterbi's (T, S) probabilities for the first T of `length` frames, and each cell's best source."""
-    figure, axis = plt.subplots(figsize=(0.8 * WIDTH, 2.7))
-    path = [len(means) - 1 if len(frames) == length else int(deltas[-1].argmax())]
-    for sources in reversed(came_from):
-        path.insert(0, sources[path[0]])
-    axis.plot(path, color=ORANGE, lw=5)
-    for t, state in zip(*np.nonzero(deltas), strict=True):
-        if t:
-            axis.plot([t - 1, t], [came_from[t - 1][state], state], color=GREY, lw=1)
-        cell = {"boxstyle": "round,pad=0.45", "fc": "white", "ec": ORANGE if state == path[t] else BLUE}
-        axis.text(t, state, f"{np.log(deltas[t, state]):.1f}", ha="center", va="center", bbox=cell)
-    axis.set_xticks(range(length), [*(f"{frame:g}" for frame in frames), *"?" * (length - len(frames))])
-    axis.set_yticks(range(len(means)), [f"state {j}, mean {mean:g}" for j, mean in enumerate(means)])
-    axis.set(xlabel="each frame's value, in order", xlim=(-0.5, length - 0.5), ylim=(-0.4, len(means) - 0.6))
-    return figure
-
-
-def opinions(words: Sequence[str], first: np.ndarray, second: np.ndarray) -> Figure:
-    """Two streams' log scores of some words, joined at every weight."""
-    figure, axis = plt.subplots(figsize=(0.6 * WIDTH, 2.5))
-    for word, *ends, style in zip(words, second, first, cycle(["-", "--"]), strict=False):
-        axis.plot([0, 1], ends, style, label=word)
-    axis.set(xlabel="weight of the first stream", ylabel="log score (nats)", xlim=(0, 1))
-    axis.legend()
-    return figure
-
-
 def learning(training: Training) -> Figure:
+    """Draw the log-likelihood of the training data at each pass of Baum-Welch."""
     sizes, likelihoods = np.array(training.history).T
+    passes, labels = range(1, len(sizes) + 1), [f"up to {size:g} Gaussian(s) a state" for size in sizes]
     figure, axis = plt.subplots(figsize=(0.6 * WIDTH, 2.5))
-    for size, marker in zip(np.unique(sizes), "osD^v", strict=False):
-        passes = np.flatnonzero(sizes == size)
-        axis.plot(passes + 1, likelihoods[passes], marker=marker, label=f"up to {size:g} Gaussian(s) a state")
-    axis.set(
-        xlabel="pass of Baum-Welch", ylabel="log-likelihood a frame (nats)", xticks=range(1, len(sizes) + 1)
-    )
-    axis.legend()
+    look = charts.styles(list(dict.fromkeys(labels)))
+    sns.lineplot(x=passes, y=likelihoods, hue=labels, style=labels, dashes=False, mew=0, **look, ax=axis)
+    axis.set(xlabel="pass of Baum-Welch", ylabel="log-likelihood a frame (nats)", xticks=passes)
     return figure
 
 
 def trellis(hmms: HmmSet, features: np.ndarray, path: Alignment) -> Figure:
-    """The scores of the states that a path goes through, in its order, and the path."""
+    """Draw the scores of the states that a path goes through, in its order, and the path."""
     states: list[int] = []
     rows, middles = [], []
     for start, end, unit in path.segments:

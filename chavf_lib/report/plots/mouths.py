@@ -19,7 +19,7 @@ from chavf_lib.report.plots import BLUE, ORANGE, SKY, WIDTH, picture
 
 
 def gallery(images: Mapping[str, np.ndarray], height: float = 1.9) -> Figure:
-    """Gray images in a row, on one scale."""
+    """Draw gray images in a row, on one scale."""
     figure, axes = plt.subplots(
         1, len(images), figsize=(min(WIDTH, height * len(images)), height), squeeze=False
     )
@@ -30,7 +30,7 @@ def gallery(images: Mapping[str, np.ndarray], height: float = 1.9) -> Figure:
 
 
 def found_face(image: np.ndarray, face: Face | None, mouth: Mouth) -> Figure:
-    """A frame with its face box, and the crops that come from it."""
+    """Draw a frame with its face box, and the crops that come from it."""
     crops = _streams(mouth)
     figure, axes = plt.subplots(
         1, 1 + len(crops), figsize=(WIDTH, 2.8), width_ratios=[1.4] + [1] * len(crops)
@@ -45,7 +45,7 @@ def found_face(image: np.ndarray, face: Face | None, mouth: Mouth) -> Figure:
 
 
 def strip(mouth: Mouth, count: int = 12) -> Figure:
-    """Crops at even steps through an utterance."""
+    """Draw `count` crops at even steps through an utterance."""
     crops, shown = _streams(mouth), _even_steps(mouth, count)
     figure, axes = plt.subplots(len(crops), figsize=(WIDTH, 0.55 + 0.8 * len(crops)), squeeze=False)
     for axis, (name, (video, colours)) in zip(axes[:, 0], crops.items(), strict=True):
@@ -58,7 +58,7 @@ def strip(mouth: Mouth, count: int = 12) -> Figure:
 
 
 def contact_sheet(clips: Sequence[tuple[str, str, Mouth]], count: int = 6) -> Figure:
-    """For each (name, text, mouth), crops at even steps: gray, and under it any depth."""
+    """Draw crops at even steps for each (name, text, mouth), with any depth under the gray."""
     columns, label, side = min(3, len(clips)), 0.3, WIDTH / 3 / (count + 0.3)  # inches
     cell = WIDTH / 3, label + side * max(len(_streams(mouth)) for _, _, mouth in clips) + 0.06
     width, height = columns * cell[0], -(-len(clips) // columns) * cell[1] + 0.15
@@ -82,7 +82,7 @@ def contact_sheet(clips: Sequence[tuple[str, str, Mouth]], count: int = 6) -> Fi
 
 
 def film(mouths: Mapping[str, Mouth], rate: float) -> np.ndarray:
-    """(T, H, W) uint8 frames that show each mouth's gray and depth crops side by side; near is light."""
+    """Make (T, H, W) uint8 frames of each mouth's gray and depth crops side by side. Near is light."""
     videos = []
     for title, mouth in mouths.items():
         steady = mouth.at_rate(rate)
@@ -101,7 +101,7 @@ def film(mouths: Mapping[str, Mouth], rate: float) -> np.ndarray:
 
 
 def tracks(features: np.ndarray, label: str, utterance: Utterance, path: Alignment | None = None) -> Figure:
-    """(T, D) features at 100 frames a second, over the words that were said, and any that were read."""
+    """Draw (T, D) features at 100 frames a second, over the words that were said and any that were read."""
     said = [(0.0, len(features) / HMM_RATE, " ".join(utterance.words))]
     if utterance.word_times:
         said = [(*span, word) for span, word in zip(utterance.word_times, utterance.words, strict=True)]
@@ -126,7 +126,7 @@ def tracks(features: np.ndarray, label: str, utterance: Utterance, path: Alignme
 
 
 def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
-    """The same stretch of decibels for each sound."""
+    """Draw the spectrogram of each named 16 kHz sound, all on one scale."""
     loudest = _decibels(next(iter(sounds.values()))).max()
     figure, axes = plt.subplots(1, len(sounds), figsize=(WIDTH, 2.2), sharey=True)
     for axis, (title, sound) in zip(axes, sounds.items(), strict=True):
@@ -138,7 +138,7 @@ def spectrograms(sounds: Mapping[str, np.ndarray]) -> Figure:
 
 
 def spectrogram(axis: Axes, sound: np.ndarray, loudest: float | None = None) -> AxesImage:
-    """The 70 decibels under `loudest`, which by default is the sound's own peak."""
+    """Draw the 70 decibels under `loudest`, which by default is the sound's own peak."""
     levels, extent = _decibels(sound), (0, len(sound) / SAMPLE_RATE, 0, SAMPLE_RATE / 2000)
     levels -= levels.max() if loudest is None else loudest
     axis.set(xlabel="time (s)", ylabel="frequency (kHz)")

@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from matplotlib.colors import PowerNorm
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from chavf_lib.experiments.confusions import NOTHING, visemes
 from chavf_lib.mouth.box import MouthBox
-from chavf_lib.report.plots import BLUE, GOLD, ORANGE, SKY, WIDTH, picture
+from chavf_lib.report.plots import BLUE, GOLD, ORANGE, SKY, WIDTH, charts, picture
 
 ACCURACY = "phone accuracy (%)"
 
 
 def boxes(image: np.ndarray, placed: Mapping[str, MouthBox]) -> Figure:
-    """The same frame with each box, above the crop that it gives."""
+    """Draw the same frame with each box, above the crop that it gives."""
     figure, axes = plt.subplots(2, len(placed), figsize=(WIDTH, 3.7), height_ratios=(2, 1))
     for (above, below), (title, box) in zip(axes.T, placed.items(), strict=True):
         picture(above, image, title)
@@ -27,7 +27,7 @@ def boxes(image: np.ndarray, placed: Mapping[str, MouthBox]) -> Figure:
 
 
 def decompositions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.ndarray]]) -> Figure:
-    """A crop, and the size of its coefficients under each transform, with the four regions marked."""
+    """Draw a crop, and the size of its coefficients under each transform, with the four regions marked."""
     figure, axes = plt.subplots(1, 1 + len(transforms), figsize=(WIDTH, 2.9))
     picture(axes[0], crop, "the mouth")
     side = len(crop) // 4
@@ -41,7 +41,7 @@ def decompositions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.n
 
 
 def regions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.ndarray]]) -> Figure:
-    """Where the regions lie, and the part of a crop that each holds, each on its own scale."""
+    """Show where the regions lie, and the part of a crop that each holds, each on its own scale."""
     size, side = len(crop), len(crop) // 4
     figure = plt.figure(figsize=(WIDTH, 3.3))
     grid = figure.add_gridspec(len(transforms), 5, width_ratios=(2, 1, 1, 1, 1))
@@ -66,46 +66,36 @@ def regions(crop: np.ndarray, transforms: Mapping[str, Callable[..., np.ndarray]
 
 
 def bars(rows: pd.DataFrame) -> Figure:
-    """A bar for each transform in each condition, and a diamond for the same with monophones."""
+    """Draw a bar for each transform in each condition, and a diamond for the same with monophones."""
     figure, axis = plt.subplots(figsize=(WIDTH, 3.3))
-    for shift, name, colour in (-0.2, "DCT", BLUE), (0.2, "DWT", GOLD):
-        tied, plain = (rows[rows["group"] == f"{name}, {kind}"] for kind in ("triphones", "monophones"))
-        places = np.arange(len(tied)) + shift
-        axis.bar(places, tied["value"], 0.38, color=colour, label=f"{name}, triphones")
-        axis.vlines(places, tied["low"], tied["high"], color="black", lw=1)
-        label = "with monophones" if shift > 0 else None
-        axis.plot(places, plain["value"], "D", ms=4, mfc="white", mec="black", label=label)
-    axis.set_xticks(range(len(tied)), tied["row"].str.replace(" ", "\n"))
-    axis.set_ylabel(ACCURACY)
-    figure.legend(loc="outside upper center", ncols=3)
+    rows = rows.assign(row=rows["row"].str.replace(" ", "\n"))
+    tied = rows["group"].str.endswith("triphones")
+    charts.bars(axis, rows[tied], hue="group", palette=[BLUE, GOLD], gap=0.05)
+    look = {"palette": ["white"] * 2, "edgecolor": "black", "linewidth": 1, "jitter": 0, "legend": False}
+    sns.stripplot(rows[~tied], x="row", y="value", hue="group", dodge=True, marker="D", s=4, **look, ax=axis)
+    axis.plot([], "D", ms=4, mfc="white", mec="black", label="with monophones")
+    axis.set(xlabel="", ylabel=ACCURACY)
+    axis.legend()
+    charts.share_legend(figure, "upper center")
     return figure
 
 
 def by_phone(rows: pd.DataFrame) -> Figure:
-    """The share of each phone that was read correctly, the best first."""
-    rows = rows.sort_values("value", ascending=False)
+    """Draw the share of each phone that was read correctly, the best first."""
     figure, axis = plt.subplots(figsize=(WIDTH, 2.4))
-    axis.bar(rows["row"], rows["value"], color=SKY)
-    axis.vlines(rows["row"], rows["low"], rows["high"], color="black", lw=1)
-    axis.set(ylabel="read correctly (%)", ylim=(0, 100), xmargin=0.01)
+    charts.bars(axis, rows.sort_values("value", ascending=False), color=SKY)
+    axis.set(ylabel="read correctly (%)", ylim=(0, 100))
     return figure
 
 
 def confusion(counts: pd.DataFrame) -> Figure:
-    """What each phone was read as, in the order of its viseme, with a box round each viseme."""
+    """Draw what each phone was read as, in the order of its viseme, with a box round each viseme."""
     groups = visemes(counts)
     order = [phone for group in groups for phone in group]
-    shown = counts.reindex(index=order, columns=[*order, NOTHING], fill_value=0)
-    figure, axis = plt.subplots(figsize=(6.8, 5.8))
-    image = axis.imshow(
-        100 * shown.div(counts.sum(axis=1)[order], axis=0), "Blues", norm=PowerNorm(0.5, 0, 100)
-    )
-    for end, size in zip(np.cumsum(sizes := [len(group) for group in groups]), sizes, strict=True):
-        axis.add_patch(Rectangle((end - size - 0.5,) * 2, size, size, fill=False, color=ORANGE, lw=1.5))
-    axis.set_xticks(range(len(order) + 1), [*order, "deleted"], rotation=90, size=8)
-    axis.set_yticks(range(len(order)), order, size=8)
-    axis.set(xlabel="read", ylabel="said")
-    figure.colorbar(
-        image, label="share of the row (%)", shrink=0.7, ticks=[0, 5, 10, 25, 50, 100], format="%g"
-    )
+    shares = 100 * counts.div(counts.sum(axis=1), axis=0)
+    shares = shares.reindex(index=order, columns=[*order, NOTHING], fill_value=0)
+    figure = charts.confusion_matrix(shares.rename(columns={NOTHING: "deleted"}), numbers=False)
+    for group in groups:
+        corner, side = (order.index(group[0]),) * 2, len(group)
+        figure.axes[0].add_patch(Rectangle(corner, side, side, fill=False, ec=ORANGE, lw=1.5, clip_on=False))
     return figure

@@ -10,13 +10,13 @@ from typing import Any
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.locations import replacing
-from chavf_lib.report.course import Notebook
+from chavf_lib.report.notebooks import Notebook
 
 Run = dict[str, Any]
 
 
 def read_run(out: Path) -> Run:
-    """The folder's `run.json`, or that of an empty report."""
+    """Read the folder's `run.json`. A folder without one holds an empty report."""
     path = out / "run.json"
     if not os.path.lexists(path):
         return {"notebooks": {}, "files": []}
@@ -32,7 +32,10 @@ def finished(run: Run, notebooks: Sequence[Notebook]) -> list[Notebook]:
 
 
 def begin(out: Path, head: Run, notebooks: Sequence[Notebook], chosen: Sequence[Notebook]) -> None:
-    """Start a report, or go on with the one in `out`. One on other data is replaced whole or not at all."""
+    """Start a report, or go on with the one in `out`.
+
+    A report on other data is replaced if all its finished notebooks are `chosen`, and is otherwise refused.
+    """
     earlier = read_run(out)
     site = ["index.html", *(notebook.page for notebook in notebooks)]
     _require_free(out, earlier, site + [file for n in chosen for file in (n.saved, *n.promised)])
@@ -51,7 +54,7 @@ def begin(out: Path, head: Run, notebooks: Sequence[Notebook], chosen: Sequence[
 
 
 def accept(out: Path, notebook: Notebook, staging: Path, files: list[str], entry: dict[str, Any]) -> None:
-    """Move a notebook's files in, in place of all that it made before."""
+    """Move a notebook's files from `staging` into the report, in place of all that it made before."""
     run = read_run(out)
     _require_free(out, run, files)
     before = run["notebooks"].get(notebook.name, {}).get("files", [])
@@ -66,7 +69,7 @@ def accept(out: Path, notebook: Notebook, staging: Path, files: list[str], entry
 
 
 def _subject(run: Run) -> dict[str, Any]:
-    """What all the results of one report share. The number of jobs and the corpus's place change none."""
+    """Give what all results of one report must share, keyed by the words that name a difference in it."""
     parameters, checksums = run["parameters"], run["checksums"]
     settings = {
         f"{name} {value}": True for name, value in parameters.items() if name in ("corpus", "profile")

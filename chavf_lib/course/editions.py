@@ -9,18 +9,28 @@ from nbformat import NotebookNode
 
 from chavf_lib.errors import ChavfError
 from chavf_lib.locations import replacing, shipped
-from chavf_lib.report.course import Notebook, course, is_solution, read
+from chavf_lib.report.notebooks import Notebook, is_solution, list_notebooks, read
 
 
 def write_course(out: Path, *, solutions: bool = False) -> tuple[list[Path], list[Path]]:
-    """Write the student's edition in `out`, or the teacher's. Returns the files written, and those kept.
+    """Write a copy of the lessons to work in. A file that is there already is never touched.
 
-    A file that is there already may hold somebody's work, so it is never touched.
+    Parameters
+    ----------
+    out : Path
+        The folder to write in.
+    solutions : bool
+        Whether to write the teacher's edition, which has the solutions, or the student's.
+
+    Returns
+    -------
+    written, kept : list of Path
+        The lessons that were written, and those that were there already.
     """
     out, name = Path(out).expanduser(), "teacher" if solutions else "student"
     if out.is_file():
         raise ChavfError(f"{out} is a file, not a folder: choose another --out")
-    lessons = {out / lesson.path.name: lesson for lesson in course(shipped("notebooks"))}
+    lessons = {out / lesson.path.name: lesson for lesson in list_notebooks(shipped("notebooks"))}
     kept = [path for path in lessons if os.path.lexists(path)]
     if other := next((path for path in kept if _edition_of(path) not in (name, None)), None):
         raise ChavfError(f"{other} is not of the {name}'s edition: choose another --out")
@@ -32,7 +42,7 @@ def write_course(out: Path, *, solutions: bool = False) -> tuple[list[Path], lis
 
 
 def edition(lesson: Notebook, name: str) -> NotebookNode:
-    """A lesson without outputs: for the "student" without solutions, for the "teacher" with them unfolded."""
+    """Give a lesson without outputs. The "teacher" gets its solutions unfolded, the "student" none."""
     content = lesson.blank()
     content.cells = [cell for cell in content.cells if name == "teacher" or not is_solution(cell)]
     for cell in content.cells:
@@ -42,7 +52,7 @@ def edition(lesson: Notebook, name: str) -> NotebookNode:
 
 
 def _edition_of(path: Path) -> str | None:
-    """None if it cannot be read, as when it was damaged in an editor."""
+    """Name the edition of a lesson's file, or give None if the file is damaged."""
     with suppress(ChavfError, OSError):
         return read(path).metadata.get("chavf", {}).get("edition", "reader")
     return None

@@ -15,6 +15,8 @@ from chavf_lib.errors import ChavfError
 
 @dataclass(frozen=True)
 class Notebook:
+    """A lesson's file, its title, its parameters, and the names of the tables and figures that it makes."""
+
     path: Path
     title: str
     parameters: tuple[str, ...]
@@ -42,7 +44,7 @@ class Notebook:
         return [file for name in self.makes for file in files_of(name).values()]
 
     def blank(self) -> NotebookNode:
-        """Its cells, without the outputs that it was committed with."""
+        """Read the notebook, without the outputs that it was committed with."""
         content = read(self.path)
         for cell in content.cells:
             if cell.cell_type == "code":
@@ -50,15 +52,15 @@ class Notebook:
         return content
 
 
-def course(folder: Path) -> list[Notebook]:
-    """The numbered notebooks of a folder, in order."""
+def list_notebooks(folder: Path) -> list[Notebook]:
+    """Describe the numbered notebooks of a folder, in order."""
     if not (paths := sorted(folder.glob("[0-9][0-9]_*.ipynb"))):
         raise ChavfError(f"{folder} holds no notebooks")
     return [_describe(path) for path in paths]
 
 
 def choose(notebooks: Sequence[Notebook], only: Sequence[str] | None) -> list[Notebook]:
-    """Those with the given numbers, such as 6 or 06, in the course's order."""
+    """Pick the notebooks with the given numbers, such as 6 or 06, in the course's order."""
     numbers = [notebook.number for notebook in notebooks]
     wanted = numbers if only is None else [one_of("--only", text.zfill(2), numbers) for text in only]
     if not wanted:
@@ -67,7 +69,7 @@ def choose(notebooks: Sequence[Notebook], only: Sequence[str] | None) -> list[No
 
 
 def files_of(name: str) -> dict[str, str]:
-    """Where a report keeps a named table or figure, by format."""
+    """Give the files in which a report keeps a named table or figure, by format."""
     if "table" in name:
         return {"CSV": f"tables/{name}.csv", "LaTeX": f"tables/{name}.tex"}
     return {"PNG": f"figures/{name}.png", "PDF": f"figures/{name}.pdf"}
@@ -89,7 +91,7 @@ def outputs(content: NotebookNode) -> Iterator[NotebookNode]:
 
 
 def displays(content: NotebookNode) -> dict[str, NotebookNode]:
-    """The outputs that show a named table or figure."""
+    """Find the outputs that show a named table or figure, by its name."""
     named = ((out.get("metadata", {}).get("chavf", {}).get("name"), out) for out in outputs(content))
     return {name: output for name, output in named if name}
 

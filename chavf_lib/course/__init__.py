@@ -1,0 +1,1 @@
+"""What serves teaching only: the editions of the lessons, their illustrations, and clips to practise on."""

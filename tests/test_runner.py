@@ -276,7 +276,7 @@ def test_a_report_leaves_out_the_working_folder_of_lesson_12(lessons, out):
 def test_ctrl_c_leaves_no_half_result_and_no_kernel(lessons, out):
     wait = "import os, sys, time\nprint('kernel', os.getpid(), file=sys.stderr)\ntime.sleep(600)"
     write(lessons, "06_table", TABLE, wait, makes=["sui_table5"])
-    write(lessons, "07_next")  # whose kernel is starting meanwhile
+    write(lessons, "07_next")
     script = (
         "import signal, sys, pathlib, chavf_lib.cli as cli, chavf_lib.report.runner as runner\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"

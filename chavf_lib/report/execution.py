@@ -5,12 +5,14 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import NATIVE_KERNEL_NAME
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
@@ -24,9 +26,16 @@ logging.getLogger("papermill").addFilter(
 )
 
 
-def execute(
-    notebook: Notebook, parameters: dict[str, Any], staging: Path, kernel: AsyncKernelManager
-) -> str | None:
+class _OwnKernel(AsyncKernelManager):
+    """Starts the Python that runs chavf, whichever kernels Jupyter has been told of."""
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+        # What a notebook prints comes as messages; the process's own streams only repeat it.
+        await super().start_kernel(**options, stdout=DEVNULL, stderr=DEVNULL)
+
+
+def execute(notebook: Notebook, parameters: dict[str, Any], staging: Path) -> str | None:
     """Run a notebook with `staging` as its `out`, and save it there. Return the cause if it failed."""
     saved = staging / notebook.saved
     saved.parent.mkdir()
@@ -41,8 +50,12 @@ def execute(
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 stderr_file=sys.stderr,
-                km=kernel,
+                kernel_manager_class=_OwnKernel,
+                extra_arguments=["--InteractiveShellApp.ignore_cwd=True"],  # import this process's chavf
             )
+    except KeyboardInterrupt:
+        ensure_event_loop().set_exception_handler(lambda *_: None)  # or the abandoned cell prints a traceback
+        raise
     except DeadKernelError:
         return "its kernel died, perhaps for lack of memory"
     content = read(saved)

@@ -11,7 +11,7 @@ from typing import Any
 from chavf_lib.locations import cache_folder, data_folder
 
 # How Python, JSON, HTML and URLs write a character by its number.
-_ESCAPED = r"&#?\w+;|\\+(?:x\w\w|u\w{4}|U\w{8})|(?:%\w\w){1,4}"
+_ESCAPED = r"&#?\w+;|\\+(?:x\w\w|u\w{4}|U\w{8})|(?:\\?%\w\w){1,4}"
 # A path starts after a terminal's colour code, a URL's scheme or an escaped line break, or else at the start
 # of a word. So "/tmp" within a URL or within base64 data is not a path.
 _START = r"\x1b\[[\d;]*m|file://|\\[nt]|(?<![\w.+/])"

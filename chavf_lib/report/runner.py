@@ -8,8 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from jupyter_client.manager import AsyncKernelManager
-
 from chavf_lib.checks import one_of
 from chavf_lib.corpora.corpus import files_under
 from chavf_lib.errors import ChavfError
@@ -18,7 +16,6 @@ from chavf_lib.locations import shipped
 from chavf_lib.report import output_folder
 from chavf_lib.report.cost import cost
 from chavf_lib.report.execution import execute
-from chavf_lib.report.kernel import own_kernels
 from chavf_lib.report.notebooks import Notebook, choose, list_notebooks
 from chavf_lib.report.privacy import PathHider
 from chavf_lib.report.provenance import paths_in, provenance
@@ -71,16 +68,15 @@ def reproduce(
     labels = {Path(settings[name]): name for name in ("config", "root") if settings[name]} | {out: "out"}
     inputs = [*paths_in(experiment.corpus), *(path for path in labels if labels[path] == "config")]
     output_folder.begin(out, PathHider(labels, inputs).hide(head), lessons, chosen)
-    kernels = own_kernels(len(chosen))
     try:
         index = write_index(out, lessons, chosen)
         print(f"The report fills in at {index}", file=sys.stderr)
         for lesson in lessons:
             if not (out / lesson.page).exists():
                 write_page(out, lessons, lesson)
-        for done, (notebook, kernel) in enumerate(zip(chosen, kernels, strict=True)):
+        for done, notebook in enumerate(chosen):
             print(f"[{done + 1}/{len(chosen)}] {notebook.name}", file=sys.stderr)
-            error = _run(notebook, out, head, kernel, labels, inputs)
+            error = _run(notebook, out, head, labels, inputs)
             write_page(out, lessons, notebook)
             if error:
                 raise ChavfError(f"{notebook.name} failed: {error} (see {out / notebook.page})")
@@ -88,8 +84,6 @@ def reproduce(
     except BaseException:
         write_index(out, lessons, [])  # nothing is running or waiting any more
         raise
-    finally:
-        kernels.close()
     return index
 
 
@@ -105,21 +99,17 @@ def _settings(parameters: dict[str, Any], chosen: Sequence[Notebook]) -> dict[st
 
 
 def _run(
-    notebook: Notebook,
-    out: Path,
-    head: output_folder.Run,
-    kernel: AsyncKernelManager,
-    labels: dict[Path, str],
-    inputs: list[Path],
+    notebook: Notebook, out: Path, head: output_folder.Run, labels: dict[Path, str], inputs: list[Path]
 ) -> str | None:
     """Run a notebook in an empty folder, so that no earlier file counts, and enter it in the report."""
     started, clock = datetime.now(UTC).isoformat(timespec="seconds"), time.monotonic()
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as folder:
         staging = Path(folder)
         hider = PathHider(labels | {staging: "out"}, inputs)
-        error = hider.hide(execute(notebook, head["parameters"], staging, kernel))
+        error = hider.hide(execute(notebook, head["parameters"], staging))
         made = [path.relative_to(staging).as_posix() for path in files_under(staging)]
-        kept = [file for file in made if (file == notebook.saved if error else WORKING_FOLDER not in file)]
+        kept = [file for file in made if not file.startswith(f"{WORKING_FOLDER}/")]
+        kept = [file for file in kept if not error or file == notebook.saved]
         for file in kept:
             hider.hide_in_file(staging / file)
         entry = {

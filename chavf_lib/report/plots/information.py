@@ -51,6 +51,6 @@ def _components(
     axis: Axes, found: Relevance, stream: int, kinds: np.ndarray, names: tuple[str, ...], size: float
 ) -> None:
     bits, labels = found.bits[stream], np.take(names, kinds)
-    look = {"markers": ["o", "s", "^"], "s": size**2, "lw": 0, "legend": stream == 0}
+    look = {"markers": ["o", "s", "^"], "s": 0.8 * size**2, "lw": 0, "legend": stream == 0}
     sns.scatterplot(x=range(len(bits)), y=bits, hue=labels, style=labels, **look, ax=axis)
     axis.plot(found.shuffled[stream], "o", ms=size / 1.5, mew=0, color="0.65", label="shuffled", zorder=0)

@@ -19,7 +19,7 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.clips import prepare
 from chavf_lib.experiments.folds import default_protocol
 
-SETTINGS = {"austalk": {"calibration": RIG}}
+SETTINGS = {"austalk": {"calibration": RIG}}  # the simulator's, and not the real camera's
 MATRIX = "720 0 319.5\n0 720 239.5\n0 0 1"
 CALIBRATION = f"depth\n{MATRIX}\ncolor\n{MATRIX}\nrotation\n1 0 0\n0 1 0\n0 0 1\ntranslation\n0 0 0"
 
@@ -64,6 +64,14 @@ def write_avletters(root):
         savemat(place(root, f"Lips/{stem}-lips.mat"), {"vid": np.column_stack(columns)})
 
 
+def write_ouluvs(root):
+    for speaker, take in enumerate(["P001_03_01", "P002_01_10"]):
+        for frame, image in enumerate(crops(speaker), 1):
+            for kind in ["color", "gray"][: 2 - speaker]:
+                path = place(root, f"images/{take[:4]}_ROI/{take}_{frame:03}_ROI_{kind}.bmp")
+                cv2.imwrite(path, cv2.resize(image, (80, 60)))
+
+
 def write_ouluvs2(root):
     for speaker, view, number in (1, 1, 33), (2, 1, 58), (2, 2, 58), (2, 1, 30), (2, 1, 61):
         path = place(root, f"cropped_mouth_mp4_phrase/{speaker}/{view}/s{speaker}_v{view}_u{number}.mp4")
@@ -88,6 +96,7 @@ TREES = {
     "miracl": (write_miracl, 15, MIRACL),
     "miracl-mouths": (write_miracl_mouths, 15, MIRACL),
     "avletters": (write_avletters, 25, [("Anya", "a", 3), ("Bill", "z", 1)]),
+    "ouluvs": (write_ouluvs, 25, [("P001", "excuse me", 3), ("P002", "you are welcome", 1)]),
     "ouluvs2": (write_ouluvs2, 30, [("s1", "excuse me", 3), ("s2", "you are welcome", 1)]),
     "austalk": (
         lambda root: write_austalk(root, [0, 1], [2], step=24),
@@ -218,7 +227,12 @@ def test_real_avletters_lips_lie_across(real_root):
 
 @pytest.mark.parametrize(
     ("name", "frames"),
-    [("avletters", slice(None)), ("ouluvs2", slice(None)), ("miracl-mouths", [1, 2, 4, 5])],
+    [
+        ("avletters", slice(None)),
+        ("ouluvs", slice(None)),
+        ("ouluvs2", slice(None)),
+        ("miracl-mouths", [1, 2, 4, 5]),
+    ],
 )
 def test_cropped_mouths_are_the_pictures_that_were_written(name, frames, data):
     utterance = load(name, data).utterances[0]
@@ -251,6 +265,21 @@ def test_avletters_with_another_matrix(copy, content, message):
     root = copy("avletters")
     savemat(root / "Lips/A3_Anya-lips.mat", content)
     assert message in prepare(load("avletters", root), jobs=1).rejected["Lips/A3_Anya-lips.mat"]
+
+
+def test_ouluvs_numbers_follow_table_3(tmp_path):
+    for phrase in range(1, 12):
+        place(tmp_path, f"P007_ROI/P007_02_{phrase:02}_001_ROI_color.bmp").touch()
+    place(tmp_path, "faces/P007_02_01_001.bmp").touch()
+    corpus = load("ouluvs", tmp_path)
+    assert labels(corpus) == [("P007", " ".join(words), 2) for words in PHRASES]
+    assert set(corpus.rejected) == {"P007_02_11", "faces"}
+
+
+def test_loaders_of_real_corpora_do_not_import_the_simulator():
+    modules = ", ".join(f"chavf_lib.corpora.{name.replace('-', '_')}" for name in TREES)
+    code = f"import sys, {modules}; sys.exit('chavf_lib.corpora.simulator' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_ouluvs2_numbers_follow_table_3(tmp_path):
@@ -339,11 +368,50 @@ def test_austalk_words_come_from_the_item_number_or_a_sheet(tmp_path):
     assert Counter(corpus.rejected.values()) == {"it has no transcript": 12}
 
 
-def test_austalk_needs_a_calibration(data):
-    with pytest.raises(
-        ChavfError, match=r"1_1_1_5_002-camera-0-left\.mp4 comes without a calibration.*focal"
-    ):
-        load_corpus("austalk", data)
+def files_of(utterance):
+    recording = utterance.recording
+    return [path and path.name for path in (recording.left, recording.right, recording.sound)]
+
+
+def test_austalk_uses_the_last_take(tmp_path):
+    endings = "-camera-0-left.mp4", "-camera-0-right.mp4", "-ch6-speaker.wav"
+    for take in "001", "001-n", "001-n-n", "002", "003":
+        for ending in endings:
+            (tmp_path / f"1_1216_1_5_{take}{ending}").touch()
+    for name in f"002-n{endings[0]}", f"002-n{endings[1]}", f"003-n{endings[2]}":
+        (tmp_path / f"1_1216_1_5_{name}").touch()
+    corpus = load("austalk", tmp_path)
+    first, second = map(files_of, corpus.utterances)
+    assert first == [f"1_1216_1_5_001-n-n{ending}" for ending in endings]
+    assert second == [*(f"1_1216_1_5_002-n{ending}" for ending in endings[:2]), None]  # no other take's sound
+    assert corpus.rejected == {"1_1216_1_5_003": "its last take has sound, but no video"}
+
+
+def test_austalk_as_it_is_published(tmp_path):
+    items = "1_178_1_5_002A", "1_178_1_5_002B", "1_178_1_5_003"
+    for item in items:
+        for view in "left", "right":
+            place(tmp_path, f"video/ANU/1_178/1/digits/{item}-camera-0-{view}.mp4").touch()
+    for item in *items, "1_179_1_5_001":
+        place(tmp_path, f"audio/ANU/{item[:5]}/1/digits/{item}-ch6-speaker16.wav").touch()
+    corpus = load("austalk", tmp_path)
+    assert [u.words for u in corpus.utterances] == [DIGIT_STRINGS[n] for n in (1, 1, 2)]
+    assert [files_of(u)[2] for u in corpus.utterances] == [f"{item}-ch6-speaker16.wav" for item in items]
+    assert not corpus.rejected
+
+    (tmp_path / "said.csv").write_text("item,text\n1_178_1_5_002,one\n1_178_1_5_002B,two\n")
+    corpus = load("austalk", tmp_path, transcripts=tmp_path / "said.csv")
+    assert [u.words for u in corpus.utterances] == [("one",), ("two",)]
+
+
+def test_austalk_by_default_has_a_focal_length_of_494_pixels(tmp_path):
+    take, zoom = Take(0, ("oh",)), 494 / RIG.camera.focal
+    wider = np.column_stack([zoom * np.eye(2), (1 - zoom) * np.array(RIG.camera.centre)])
+    for view in "left", "right":
+        images = (cv2.warpAffine(take.shot(n, view=view).gray, wider, (640, 480)) for n in (0, 8, 16, 24))
+        write_video(tmp_path / f"1_1_1_5_001-camera-0-{view}.mp4", images, rate=6)
+    mouth = load_corpus("austalk", tmp_path).utterances[0].recording.mouth()
+    assert np.median(mouth.depth) == pytest.approx(take.shot(0).mouth_centre[2], abs=10) and not mouth.notes
 
 
 def test_austalk_has_the_simulated_sound_and_distance(data):

@@ -7,9 +7,11 @@ import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from chavf_lib import __version__
 from chavf_lib.corpora import load_corpus, manifest
 from chavf_lib.report import runner
 
@@ -29,12 +31,17 @@ def serve(tmp_path, monkeypatch):
     """Makes a local server the home of GRID, and gives the list of what is asked of it.
 
     The manifest and the length that the server states go by `archives`; `sent` is what it sends instead.
+    It first answers with each of the `refusals`, and like Zenodo it refuses an agent that it does not know.
     """
-    whole, sending, asked = {}, {}, []
+    whole, sending, asked, refusing = {}, {}, [], []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(speaker := self.path[1:].removesuffix(".zip"))
+            if refusing or self.headers["User-Agent"] != f"chavf/{__version__}":
+                self.send_response(refusing.pop(0) if refusing else 403)
+                self.send_header("Retry-After", "7")
+                return self.end_headers()
             self.send_response(404 if sending[speaker] is None else 200)
             self.send_header("Content-Length", str(len(whole[speaker])))
             self.end_headers()
@@ -43,7 +50,8 @@ def serve(tmp_path, monkeypatch):
         def log_message(self, *_):
             pass
 
-    def start(archives, **sent):
+    def start(archives, refusals=(), **sent):
+        refusing.extend(refusals)
         whole.update(archives)
         sending.update(archives, **sent)
         sums = {name: f"md5:{hashlib.md5(content).hexdigest()}" for name, content in archives.items()}
@@ -89,6 +97,17 @@ def test_a_bad_download_leaves_nothing(archive, sent, message, chavf, serve, tmp
     serve({"s1": archive}, s1=sent)
     status, out, [_, said] = chavf("data fetch grid")
     assert (status, out, tree(tmp_path)) == (1, "", []) and "s1.zip" in said and message in said
+
+
+@pytest.mark.parametrize(
+    ("refusals", "tries", "status"), [([429, 503], 3, 0), ([429] * 9, 6, 1), ([403], 1, 1)]
+)
+def test_a_busy_host_is_asked_again_when_it_says(refusals, tries, status, chavf, serve, monkeypatch):
+    asked, waits = serve({"s1": S1}, refusals), []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
+    found, _, err = chavf("data fetch grid")
+    assert (found, len(asked), waits) == (status, tries, [7] * (tries - 1))
+    assert (f"({refusals[0]} " if status else "verified") in err[-1]
 
 
 def test_reproduce_fetches_only_grid_into_its_empty_default_folder(chavf, serve, monkeypatch, tmp_path):

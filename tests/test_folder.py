@@ -94,6 +94,7 @@ def test_neither_of_two_texts_for_a_clip_is_believed(listed):
     [
         ("video,speaker,text\n", "has no rows"),
         (SHEET.replace("speaker", "who"), "no row that names the columns speaker and text"),
+        (SHEET.replace("video", "file"), "needs a column video or features"),
         (SHEET.replace("text", "text,Text"), "two columns named text"),
         (SHEET.replace("i'm", "oh, i'm"), "line 2 has more cells"),
         (SHEET.replace("i'm", "\"i'm"), "line 2: .*close its quote"),

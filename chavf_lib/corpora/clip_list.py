@@ -131,14 +131,15 @@ def _with_plain_splits(sheet: Path, lines: dict[int, Row]) -> dict[int, Row]:
     """The rows with each split spelt as train, dev or test. If one row has a split, all must."""
     if not any(row.split for row in lines.values()):
         return lines
-    present = {SPLITS.get(row.split.lower()) for row in lines.values()}
+    spelt = {line: " ".join(words_of(row.split)) for line, row in lines.items()}
+    present = set(map(SPLITS.get, spelt.values()))
     absent = [split for split in ("test", "dev") if split not in present]
     splits = SPLITS | {spelling: split for spelling in EVALUATION for split in absent[:1]}
     for line, row in lines.items():
-        if row.split.lower() not in splits:
+        if spelt[line] not in splits and (row.speaker or row.text):  # a footnote is only rejected
             found = f"not {row.split!r}" if row.split else "but it is empty, while other rows have one"
             raise ChavfError(f"{sheet}, line {line}: the split must be train, dev or test, {found}")
-    return {line: row._replace(split=splits[row.split.lower()]) for line, row in lines.items()}
+    return {line: row._replace(split=splits.get(spelt[line], "")) for line, row in lines.items()}
 
 
 def _check_letters(place: str, row: Row) -> None:

@@ -21,12 +21,18 @@ STEP = 4  # simulated frames take long to draw, so only one in so many is
 
 @dataclass(frozen=True, eq=False)
 class Footage:
-    """Frames with depth.
+    """The whole frames of a recording with depth.
 
     Attributes
     ----------
-    stereo : the first left and right images and their rig; None for a depth camera
-    truth : (T, 3) where the mouth centre is in each frame; known only in the simulator
+    frames : iterable of Frame
+        Gray images with their depth.
+    camera : Camera
+        The camera that they were seen through.
+    stereo : tuple or None
+        The first left and right (H, W) images, and their `StereoRig`. A depth camera has none.
+    truth : (T, 3) array or None
+        The mouth's centre in each frame, in millimetres. Only the simulator knows it.
     """
 
     frames: Iterable[Frame]
@@ -43,7 +49,20 @@ class Footage:
 
 
 def footage(recording: Recording, *, still: bool = False) -> Footage | None:
-    """None if the recording has no depth. With `still`, the first frame is enough."""
+    """Get the whole frames of a recording, with their depth.
+
+    Parameters
+    ----------
+    recording : Recording
+        Of any corpus. A simulated one is filmed in stereo, with more head motion than usual.
+    still : bool
+        Whether the first frame is enough, which saves drawing the others of a simulated recording.
+
+    Returns
+    -------
+    Footage or None
+        None if the recording has no depth.
+    """
     if isinstance(recording, Precomputed) and recording.video:
         return footage(recording.video, still=still)
     if isinstance(recording, Take):
@@ -63,4 +82,15 @@ def footage(recording: Recording, *, still: bool = False) -> Footage | None:
 
 
 def first_image(recording: Recording) -> np.ndarray:
+    """Get the first picture of a recording, before any cropping.
+
+    Parameters
+    ----------
+    recording : Recording
+        Of any corpus.
+
+    Returns
+    -------
+    (H, W) uint8 array
+    """
     return recording.shot(0).gray if isinstance(recording, Take) else next(iter(recording.frames()))[1]

@@ -11,7 +11,23 @@ OWN = Path(__file__).with_name("lexicons")
 
 
 def read_lexicon(path: Path) -> dict[str, tuple[str, ...]]:
-    """The first pronunciation of each word, without stress. Words are in lower case, and phones in upper."""
+    """Read a pronouncing dictionary in CMU format.
+
+    Parameters
+    ----------
+    path : Path
+        A text file with lines such as ``NINE  N AY1 N``.
+
+    Returns
+    -------
+    dict of str to tuple of str
+        The first pronunciation of each word, without stress. Words are in lower case, and phones in upper.
+
+    Examples
+    --------
+    >>> read_lexicon(OWN / "digits.dict")["nine"]
+    ('N', 'AY', 'N')
+    """
     entries: dict[str, tuple[str, ...]] = {}
     text = path.read_text("utf-8-sig", errors="replace").replace("\u2019", "'")  # CMU's own has Latin-1 in it
     if "\0" in text:
@@ -28,7 +44,7 @@ def read_lexicon(path: Path) -> dict[str, tuple[str, ...]]:
 
 
 def lexicon_of(corpus: Corpus) -> Lexicon:
-    """Those of a corpus's words and phrases that the user's lexicon has, or else chavf's own."""
+    """Spell a corpus's words and phrases in phones, as far as the user's dictionary or chavf's own can."""
     own = [OWN / f"{name}.dict" for name in ("digits", "phrases", corpus.entry.name)]
     known: dict[str, tuple[str, ...]] = {}
     for path in [*filter(Path.exists, own), *([Path(corpus.lexicon)] if corpus.lexicon else [])]:

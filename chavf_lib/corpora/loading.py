@@ -28,12 +28,30 @@ def load_corpus(
 
     Parameters
     ----------
-    root : its folder; by default `$CHAVF_DATA/<name>`
-    part : such as "digits" or "phrases"; by default the manifest's first that is on disk
-    speakers : keep only these
-    lexicon, boxes : for phone recognition, a dictionary in CMU format and a CSV file of corrected mouth boxes
-    settings : those that the manifest lists for this corpus, among `icp` (False leaves head motion in),
-        `calibration` (a `StereoRig`) and `transcripts` (a file)
+    name : str
+        A corpus of the `manifest`, such as "grid", or "folder" for your own recordings.
+    root : Path or str, optional
+        Its folder; by default ``$CHAVF_DATA/<name>``.
+    part : str, optional
+        Such as "digits" or "phrases"; by default the manifest's first that is on disk.
+    speakers : sequence of str, optional
+        Keep only these.
+    simulated_speakers : int
+        How many speakers the corpus "simulated" has.
+    lexicon, boxes : Path, optional
+        For phone recognition, a dictionary in CMU format and a sheet of corrected mouth boxes.
+    **settings
+        Those that the manifest lists for this corpus, among `icp` (False leaves head motion in the crops),
+        `calibration` (a `StereoRig`) and `transcripts` (a file).
+
+    Returns
+    -------
+    Corpus
+
+    Raises
+    ------
+    ChavfError
+        If the folder holds nothing usable. The message gives a cause, or says how to get the corpus.
 
     Examples
     --------

@@ -10,7 +10,7 @@ from chavf_lib.locations import shipped
 
 @dataclass(frozen=True)
 class Entry:
-    """One corpus of the manifest, which explains the fields."""
+    """The facts about one corpus. The head of `data_manifest.yaml` explains the fields."""
 
     name: str
     title: str
@@ -32,5 +32,17 @@ class Entry:
 
 @cache
 def manifest() -> dict[str, Entry]:
+    """Read the facts about every corpus that has a loader.
+
+    Returns
+    -------
+    dict of str to Entry
+        By the name that `load_corpus` takes.
+
+    Examples
+    --------
+    >>> manifest()["grid"].streams, manifest()["grid"].licence
+    (['gray', 'audio'], 'CC BY 4.0')
+    """
     entries = yaml.safe_load(shipped("data_manifest.yaml").read_bytes())
     return {name: Entry(name, **fields) for name, fields in entries.items()}

@@ -32,11 +32,11 @@ def words_of(text: str) -> tuple[str, ...]:
 def has_lost_letters(text: str) -> bool:
     """Whether a text has a ``?`` where no question can end, as Excel writes for a letter that it cannot save.
 
-    That is at the start, before a letter, or as a word of its own that is long or is in mid-sentence.
+    That is at the start, before a Latin letter, or as a word of its own that is long or is in mid-sentence.
 
     Examples
     --------
     >>> [has_lost_letters(text) for text in ("dzi?kuj?", "say ???", "How are you? Well.", "Et toi ?")]
     [True, True, False, False]
     """
-    return bool(re.search(r"^\W*\?|\?\w|\s\?\?|\s\?\s+[a-z?]", text))
+    return bool(re.search(r"^\W*\?|\?[0-9A-Za-zÀ-ÿ]|\s\?\?|\s\?\s+[a-z?]", text))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -16,7 +16,15 @@ from chavf_lib.mouth.box import MouthBox, boxed_mouth, resized
 
 @dataclass(frozen=True)
 class Boxed:
-    """80x80 crops from a fixed `box`, by default the one that the first face gives."""
+    """A recording whose mouth is cut by one fixed box, and resized to 80x80.
+
+    Attributes
+    ----------
+    source : Recording
+        Where the pictures and the sound come from.
+    box : MouthBox or None
+        In pixels; by default the one that the first face gives.
+    """
 
     source: Recording
     box: MouthBox | None = None
@@ -45,10 +53,25 @@ class Boxed:
 
 
 def read_boxes(path: Path, names: Collection[str]) -> dict[str, MouthBox]:
-    """From a CSV file with the columns recording, left, top, width and height. `names` are the recordings."""
+    """Read a sheet of mouth boxes that were corrected by hand.
+
+    Parameters
+    ----------
+    path : Path
+        A CSV or .xlsx file with the columns recording, left, top, width and height, in pixels.
+    names : collection of str
+        The names of the corpus's utterances. A row with another name is an error.
+
+    Returns
+    -------
+    dict of str to MouthBox
+        By the utterance's name.
+    """
     boxes: dict[str, MouthBox] = {}
     for line, (name, *cells) in read_sheet(path, ["recording", *MouthBox._fields]):
         name = name.replace("\\", "/")
+        if PureWindowsPath(name).root:  # a clip that is listed by its absolute path is named by the end of it
+            name = max((known for known in names if name.endswith(f"/{known}")), key=len, default=name)
         if name not in names:
             raise ChavfError(f"{path}, line {line}: no recording is called {name!r}; one is {min(names)!r}")
         try:

@@ -51,7 +51,18 @@ class Shot:
 
 @dataclass(frozen=True)
 class Take:
-    """A recording that is computed on demand, and depends on these four fields alone.
+    """A simulated recording, which is computed on demand and depends on these four fields alone.
+
+    Attributes
+    ----------
+    speaker : int
+        Any number from 0 on. Each has a face, a voice and a manner of its own.
+    words : tuple of str
+        What is said: words of `LEXICON`.
+    repetition : int
+        Another number gives another take of the same words.
+    seed : int
+        Another number gives another population of speakers.
 
     Examples
     --------
@@ -116,10 +127,21 @@ class Take:
         return [Frame(index / RATE, shot.gray, shot.depth) for index, shot in enumerate(shots)]
 
     def shot(self, index: int, *, view: Literal["left", "right"] = "left", motion: float = 1.0) -> Shot:
-        """The whole picture at time index / RATE.
+        """Draw the whole picture of one frame.
 
-        `motion` scales the head's movement away from its pose in frame 0. At its farthest the head has
-        turned 2.5 degrees and the mouth has moved 5 mm; `motion=4` gives 10 degrees and 20 mm.
+        Parameters
+        ----------
+        index : int
+            The frame, which is at index / RATE seconds.
+        view : {"left", "right"}
+            Which camera of the rig takes it.
+        motion : float
+            Scales the head's movement away from its pose in frame 0. At its farthest the head has turned
+            2.5 degrees and the mouth has moved 5 mm; 4 gives 10 degrees and 20 mm.
+
+        Returns
+        -------
+        Shot
         """
         if not 0 <= index < len(self):
             raise ChavfError(f"frame {index} is outside this take's {len(self)} frames")

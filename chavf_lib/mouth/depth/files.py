@@ -18,7 +18,19 @@ from chavf_lib.mouth.media import VideoFile
 
 
 class RgbdFiles:
-    """The `Frame`s of colour images and 16-bit depth images in millimetres, taken at `times` seconds."""
+    """The frames of a depth camera, as `Frame`s that each loop reads anew from image files.
+
+    Parameters
+    ----------
+    colour : sequence of Path or str
+        The colour images, which are read as gray.
+    depth : sequence of Path or str
+        As many 16-bit images in millimetres, with 0 where depth is unknown.
+    times : sequence of float
+        The seconds at which they were taken.
+    rig : RgbdRig
+        The calibration with which depth is laid on colour.
+    """
 
     def __init__(
         self,
@@ -54,7 +66,15 @@ class RgbdFiles:
 
 
 class StereoFiles:
-    """The `Frame`s of a left and a right video, rectified and in step. The gray images are the left ones."""
+    """The frames of a stereo camera, as `Frame`s that each loop decodes anew from two video files.
+
+    Parameters
+    ----------
+    left, right : Path or str
+        Videos that are rectified and in step. The gray images are the left ones.
+    rig : StereoRig
+        The calibration with which depth is worked out.
+    """
 
     def __init__(self, left: Path | str, right: Path | str, rig: StereoRig) -> None:
         self.left, self.right, self.rig, self.camera = VideoFile(left), VideoFile(right), rig, rig.camera
@@ -75,9 +95,8 @@ class StereoFiles:
     @property
     def notes(self) -> tuple[str, ...]:
         """The damage that the last whole loop met."""
-        damaged = (video for video in (self.left, self.right) if video.damaged)
         return tuple(
-            f"{video.damaged} damaged frame(s) of {video.path.name} were patched" for video in damaged
+            f"{video.path.name}: {note}" for video in (self.left, self.right) for note in video.notes
         )
 
 

@@ -73,7 +73,7 @@ def read_rows(sheet: Path) -> tuple[dict[str, tuple[int, Row]], dict[str, str]]:
         if "?" in row.clip and not path.exists():  # several such names may have become one
             rejected[f"{sheet.name}, line {line}"] = missing(row.clip)
         else:
-            clips[path.resolve()][line] = row
+            clips[path.resolve() if path.exists() else path][line] = row
     _refuse_unsupported(sheet, clips.values())
 
     rows = {}

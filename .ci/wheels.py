@@ -1,13 +1,14 @@
 """Check that a plain install needs no compiler on any supported platform: python .ci/wheels.py
 
-pip takes the newest release of a package even if it has no wheel. So each platform's requirements are resolved
-in that way first, and then each chosen release must have a wheel. Needs the packages uv and packaging.
+pip takes the newest release of a package even if it has no wheel. So each platform's requirements are
+resolved in that way first, and then each chosen release must have a wheel. Needs uv and packaging.
 """
 
 import os
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -31,7 +32,9 @@ def requirements(system: str, machine: str, macos: int) -> str:
     kernel = f"Darwin Kernel Version {macos + 9}.0.0" if macos else ""
     facts = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
     wanted = map(Requirement, PROJECT["dependencies"])
-    return "\n".join(f"{one.name}{one.specifier}" for one in wanted if not one.marker or one.marker.evaluate(facts))
+    return "\n".join(
+        f"{one.name}{one.specifier}" for one in wanted if not one.marker or one.marker.evaluate(facts)
+    )
 
 
 def resolve(wanted: str, target: str, macos: int, python: str, *options: str) -> str:
@@ -41,14 +44,17 @@ def resolve(wanted: str, target: str, macos: int, python: str, *options: str) ->
     return subprocess.check_output(command, input=wanted, env=environment, text=True)
 
 
-failures = 0
-for target, system, machine, macos in PLATFORMS:
-    for python in (python for python in PYTHONS if (target, python) not in UNSUPPORTED):
-        try:
-            pins = resolve(requirements(system, machine, macos), target, macos, python)
-            resolve(pins, target, macos, python, "--only-binary", ":all:")
-            outcome = " ".join(pin for pin in pins.split() if pin.startswith(SHOWN))
-        except subprocess.CalledProcessError:
-            failures, outcome = failures + 1, "FAILED"
-        print(f"{target} {macos or ''}".ljust(24), python, outcome, flush=True)
-sys.exit(failures > 0)
+def check(python: str, target: str, system: str, machine: str, macos: int) -> bool:
+    try:
+        pins = resolve(requirements(system, machine, macos), target, macos, python)
+        resolve(pins, target, macos, python, "--only-binary", ":all:", "--no-deps")
+    except subprocess.CalledProcessError:
+        pins = ""
+    shown = " ".join(pin for pin in pins.split() if pin.startswith(SHOWN))
+    print(f"{target} {macos or ''}".ljust(24), python, shown or "FAILED", flush=True)
+    return bool(pins)
+
+
+cases = [(python, *one) for one in PLATFORMS for python in PYTHONS if (one[0], python) not in UNSUPPORTED]
+with ThreadPoolExecutor(4) as threads:
+    sys.exit(not all(list(threads.map(lambda case: check(*case), cases))))

@@ -15,11 +15,34 @@ from chavf_lib.mouth.tracking import Frames, Track, track_face
 CROP_WIDTH = 0.45
 BELOW_CENTRE = 0.30  # the usual place of the lip line: 0.80 of the box's height
 SPREAD = 0.05  # how far from there it tends to be
-LEAST_SEEN = 0.5  # share of frames that must show the face
+MIN_SEEN = 0.5  # share of frames that must show the face
 
 
 def read_mouth(path: Path | str, *, width: float = CROP_WIDTH) -> Mouth:
-    """The 50x50 gray mouth crops of a video file. Raises `RecordingError` if there are none to be had."""
+    """Read a video file of a face and crop the mouth from each frame.
+
+    Parameters
+    ----------
+    path : Path or str
+        A video file in any format that FFmpeg reads.
+    width : float
+        The side of a crop, as a share of the side of the face box.
+
+    Returns
+    -------
+    Mouth
+        The (T, 50, 50) uint8 crops, their times, and notes on frames that were bridged.
+
+    Raises
+    ------
+    RecordingError
+        If the file cannot be used, or under half of its frames show a face. The message says why.
+
+    Examples
+    --------
+    >>> read_mouth("hello.mp4").gray.shape  # doctest: +SKIP
+    (75, 50, 50)
+    """
     video = VideoFile(path)
     mouth = find_mouth(video, width=width)
     return replace(mouth, notes=mouth.notes + video.notes)
@@ -27,14 +50,34 @@ def read_mouth(path: Path | str, *, width: float = CROP_WIDTH) -> Mouth:
 
 @memory_errors()
 def find_mouth(frames: Frames, *, width: float = CROP_WIDTH) -> Mouth:
-    """The 50x50 gray mouth crops of (seconds, image) pairs: a list, or a `VideoFile`.
+    """Crop the mouth from each frame of a video of a face.
 
-    A crop spans `width` of the face box. Frames without a face are cut where their neighbours had it,
-    and counted in the result's notes.
+    A frame without a face is cropped where its neighbours had the mouth.
+
+    Parameters
+    ----------
+    frames : iterable of (float, (H, W) uint8 array)
+        Seconds and gray images. It is looped over more than once, so pass a list or a `VideoFile`.
+    width : float
+        The side of a crop, as a share of the side of the face box.
+
+    Returns
+    -------
+    Mouth
+        The (T, 50, 50) uint8 crops, their times, and notes on frames that were bridged.
+
+    Raises
+    ------
+    RecordingError
+        If under half of the frames show a face.
+
+    Examples
+    --------
+    >>> mouth = find_mouth([(n / 25, image) for n, image in enumerate(images)])  # doctest: +SKIP
     """
     track = track_face(frames)
     missing = int((~track.seen).sum())
-    if track.seen.mean() < LEAST_SEEN:
+    if track.seen.mean() < MIN_SEEN:
         raise RecordingError(f"no face was found in {missing} of {len(track.seen)} frames")
     gray = _crops(track, mouth_centres(track), width)
     # A blank frame holds the nearest mouth, since a jump to black would outweigh any lip movement.
@@ -45,10 +88,25 @@ def find_mouth(frames: Frames, *, width: float = CROP_WIDTH) -> Mouth:
 
 
 def mouth_centres(track: Track) -> np.ndarray:
-    """(T, 2) mouth centres in the track's windows: one point of the face, so they move only with the head.
+    """Locate the mouth in each window of a tracked face.
 
-    OpenCV ships no mouth detector. The lip line is the dark, wide valley near its usual place in the
-    mean face, and the middle of the mouth is the axis about which that face is most symmetric.
+    The centre is one point of the face, so it moves with the head and not with the lips. OpenCV ships no
+    mouth detector. The lip line is the dark, wide valley near its usual place in the mean face, and the
+    middle of the mouth is the axis about which that face is most symmetric.
+
+    Parameters
+    ----------
+    track : Track
+        The result of `track_face`.
+
+    Returns
+    -------
+    (T, 2) array
+        The x and y of the mouth's centre, in window pixels. `track.in_frame` gives frame pixels.
+
+    Examples
+    --------
+    >>> in_frames = track.in_frame(mouth_centres(track))  # doctest: +SKIP
     """
     guess = track.centres + np.array([0, BELOW_CENTRE * track.size])
     width = 0.6

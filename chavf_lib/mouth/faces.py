@@ -17,7 +17,15 @@ NEIGHBOURS = 3  # a face needs more hits than this
 
 
 class Face(NamedTuple):
-    """The centre and side of a square face box, in pixels."""
+    """A square box round a face.
+
+    Attributes
+    ----------
+    x, y : float
+        Its centre, in pixels from the image's top left corner.
+    size : float
+        Its side, in pixels.
+    """
 
     x: float
     y: float
@@ -27,10 +35,28 @@ class Face(NamedTuple):
 def detect_face(
     image: np.ndarray, *, shrink: float | None = None, sizes: tuple[float, float] | None = None
 ) -> Face | None:
-    """The largest frontal face of an (H, W) uint8 image, or None.
+    """Find the largest frontal face in an image, with the Viola-Jones detector.
 
-    The search runs on the image divided by `shrink`, for boxes within `sizes` pixels of the original.
-    By default it finds faces of an eighth of the shorter side and more.
+    Parameters
+    ----------
+    image : (H, W) uint8 array
+        A gray image.
+    shrink : float, optional
+        The image is made this many times smaller for the search. By default its shorter side becomes at
+        most 240 pixels.
+    sizes : (float, float), optional
+        The least and the most side of a face box, in pixels of `image`. By default, from an eighth of the
+        shorter side up.
+
+    Returns
+    -------
+    Face or None
+        The face's box in `image`, or None if there is no face.
+
+    Examples
+    --------
+    >>> detect_face(np.zeros((120, 160), np.uint8)) is None
+    True
     """
     if image.ndim != 2 or image.dtype != np.uint8:
         raise ChavfError(f"a face is looked for in an (H, W) uint8 image, not {image.shape} {image.dtype}")

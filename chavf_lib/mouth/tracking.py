@@ -20,7 +20,7 @@ FACE = 128  # pixels across the face in a window
 WINDOW = 224  # pixels across a window
 DETECT_EVERY = 0.3  # seconds
 RIVALS_EVERY = 3  # detections, between the looks for a nearer face while there is none
-LEAST_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
+MIN_MATCH = 0.6  # correlation with the upper face, under which a frame counts as having none
 LARGER = 1.2  # times the size of a face, from which another counts as nearer
 _HEAD = 8  # frames that are kept while the face is first looked for, which mostly saves decoding them twice
 _NEAR, _SURE = 5, 0.85  # pixels from its last place, within which so good a match is taken for the best
@@ -28,16 +28,24 @@ _NEAR, _SURE = 5, 0.85  # pixels from its last place, within which so good a mat
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """A window round the face from each frame, and where the face is in it.
+    """The path of a face through T frames, with a small window round it from each frame.
 
     Attributes
     ----------
-    times : (T,) seconds
-    windows : T images, in which the face is about `FACE` pixels wide
-    origins, zoom : window pixel p of frame t is frame pixel (p + 0.5) / zoom - 0.5 + origins[t]
-    centres : (T, 2) x and y of the face's centre in each window
-    size : the side of the face box, in window pixels
-    seen : (T,) False where the face was not found and its place is interpolated
+    times : (T,) array
+        Seconds.
+    windows : list of T (224, 224) uint8 arrays
+        Images in which the face is about 128 pixels wide.
+    origins : (T, 2) array
+        The x and y of each window's top left corner in its frame.
+    zoom : float
+        Window pixels for each frame pixel.
+    centres : (T, 2) array
+        The x and y of the face's centre in each window.
+    size : float
+        The side of the face box, in window pixels.
+    seen : (T,) bool array
+        False where the face was not found and its place is interpolated.
     """
 
     times: np.ndarray
@@ -49,14 +57,34 @@ class Track:
     seen: np.ndarray
 
     def in_frame(self, points: np.ndarray) -> np.ndarray:
-        """(T, 2) window positions as positions in the frames."""
+        """Convert (T, 2) positions in the windows, one for each frame, to positions in the frames."""
         return (points + 0.5) / self.zoom - 0.5 + self.origins
 
 
 def track_face(frames: Frames) -> Track:
-    """Follow the largest face through (seconds, image) pairs, which are looped over more than once.
+    """Follow the largest face through a video.
 
     Only a small window of each frame is kept, so memory does not grow with the frame size.
+
+    Parameters
+    ----------
+    frames : iterable of (float, (H, W) uint8 array)
+        Seconds and gray images. It is looped over more than once, so pass a list or a `VideoFile`.
+
+    Returns
+    -------
+    Track
+        Where the face is in each frame.
+
+    Raises
+    ------
+    RecordingError
+        If there is no face, or there are fewer than two frames.
+
+    Examples
+    --------
+    >>> track = track_face(VideoFile("hello.mp4"))  # doctest: +SKIP
+    >>> path = track.in_frame(track.centres)  # doctest: +SKIP
     """
     rest = iter(frames)
     head = list(islice(rest, _HEAD))
@@ -69,7 +97,7 @@ def track_face(frames: Frames) -> Track:
 
 
 def _follow(frames: Frames, face: Face, since: float = 0.0) -> tuple[Track, tuple[float, Face] | None]:
-    """The track of a face that is there from `since` on; and when a nearer face appears, if one stays."""
+    """Track a face that is there from `since` on. If a nearer face stays in view, also say when it came."""
     side = round(face.size * WINDOW / FACE)
     zoom = WINDOW / side
     times, windows, corners, boxes = [], [], [], {}
@@ -142,7 +170,7 @@ def _face_in(window: np.ndarray, glance: bool) -> Face | None:
 
 
 def _glance(window: np.ndarray) -> Face | None:
-    """A face just where the window was cut, and of the usual size. That search takes a third of the time."""
+    """Look only for a face of the usual size in the window's middle, which is quicker than a full search."""
     rim = (WINDOW - FACE) // 4
     face = detect_face(window[rim:-rim, rim:-rim], shrink=1, sizes=(0.8 * FACE, 1.25 * FACE))
     if face and max(abs(face.x + rim - WINDOW / 2), abs(face.y + rim - WINDOW / 2)) < rim / 3:
@@ -163,6 +191,7 @@ def _first_look(window: np.ndarray) -> tuple[Face | None, bool]:
 def _steady_centres(
     times: np.ndarray, windows: list[np.ndarray], origins: np.ndarray, boxes: dict[int, Face]
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Find the face's centre in each window by matching its eyes and nose, and say where that succeeded."""
     detected = list(boxes)
     reference = detected[len(detected) // 2]
     x, y, size = boxes[reference]
@@ -173,7 +202,7 @@ def _steady_centres(
     for window in windows:
         found.append(_match_near(cv2.pyrDown(window), eyes_and_nose, *(found[-1][:2] if found else (0, 0))))
     matches = np.array(found)
-    seen = matches[:, 2] >= LEAST_MATCH
+    seen = matches[:, 2] >= MIN_MATCH
     seen[detected] = True
     # Gaps are bridged in the frames' coordinates, since windows shift at each detection.
     path = 2 * matches[:, :2] + origins
@@ -200,5 +229,6 @@ def _match(image: np.ndarray, template: np.ndarray) -> tuple[float, float, float
 
 
 def _peak(left: float, middle: float, right: float) -> float:
+    """The offset of the top of a parabola through three neighbouring scores."""
     curvature = 2 * middle - left - right
     return float(np.clip(0.5 * (right - left) / curvature, -1, 1)) if curvature > 0 else 0.0

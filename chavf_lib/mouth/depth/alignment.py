@@ -16,26 +16,34 @@ from chavf_lib.mouth.depth.icp import Fit, Surface, fit_pose
 from chavf_lib.mouth.tracking import track_face
 
 JUMP = 8.0  # mm between frames, beyond which the previous pose is a doubtful start
-ASTRAY = 20.0  # mm by which ICP and the face tracker may disagree
-LEAST_CONTRAST = 3.0  # gray levels, under which a frame without a face counts as blank
+MAX_DISAGREEMENT = 20.0  # mm by which ICP and the face tracker may disagree
+MIN_CONTRAST = 3.0  # gray levels, under which a frame without a face counts as blank
 FACE_MM = (80, 320)  # the least and the most that a face box can measure
-MOST_BRIDGED = 0.25  # share of the frames
+MAX_BRIDGED = 0.25  # share of the frames
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """The mouth of a recording, and the steps that led to it. Lengths are millimetres.
+    """The mouth of a recording with depth, and the head poses that led to it. Lengths are millimetres.
 
     Attributes
     ----------
-    mouth : the crops; their depth is the distance from the camera in the aligned pose
-    reference : index of the first usable frame, whose pose is the aligned one
-    surface : the upper face of that frame
-    centre : (3,) the mouth centre in that frame
-    clouds : T (N, 3) upper faces as they were measured; empty where there was too little depth
-    poses : (T, 4, 4) motions that lay each cloud on `surface`
-    residuals : (T,) root mean square distance that remains; NaN for the reference and where there is no fit
-    bridged : (T,) True where the fit failed or the crop is another frame's
+    mouth : Mouth
+        The crops. Their depth is the distance from the camera in the aligned pose.
+    reference : int
+        The index of the first usable frame, whose pose is the aligned one.
+    surface : Surface
+        The upper face of that frame.
+    centre : (3,) array
+        The mouth's centre in that frame.
+    clouds : list of T (N, 3) arrays
+        The upper face as each frame measured it; empty where there was too little depth.
+    poses : (T, 4, 4) array
+        The rigid motions that lay each cloud on `surface`.
+    residuals : (T,) array
+        The root mean square distance that remains; NaN for the reference and where there is no fit.
+    bridged : (T,) bool array
+        True where the fit failed or the crop is another frame's.
     """
 
     mouth: Mouth
@@ -48,26 +56,68 @@ class Alignment:
     bridged: np.ndarray
 
     def follow(self, point: np.ndarray) -> np.ndarray:
-        """(T, 3) places of a (3,) point of the reference frame as it moves with the head."""
+        """Give the (T, 3) places of a (3,) point of the reference frame as it moves with the head."""
         return np.array([move(point, back) for back in np.linalg.inv(self.poses)])
 
 
 def align_mouth(frames: DepthFrames, camera: Camera, *, icp: bool = True) -> Mouth:
-    """The 50x50 gray and depth crops of 50 mm x 50 mm round the mouth: `align_face(...).mouth`."""
+    """Crop 50 mm x 50 mm round the mouth from each frame, as if the head had not moved.
+
+    This is `align_face(...).mouth`.
+
+    Parameters
+    ----------
+    frames : iterable of Frame
+        It is looped over more than once, so pass a list, `RgbdFiles` or `StereoFiles`.
+    camera : Camera
+        The camera of the gray images.
+    icp : bool
+        If False, the head's movement is not undone, and the crop stays where the mouth first was.
+
+    Returns
+    -------
+    Mouth
+        (T, 50, 50) gray crops, and depth crops in millimetres.
+
+    Examples
+    --------
+    >>> depth = align_mouth(frames, camera).depth  # doctest: +SKIP
+    """
     return align_face(frames, camera, icp=icp).mouth
 
 
 def align_face(
     frames: DepthFrames, camera: Camera, *, icp: bool = True, fit: Callable[..., Fit] = fit_pose
 ) -> Alignment:
-    """Fit the upper face of each `Frame` to that of the first usable one, and crop the mouth in that pose.
-
-    `frames` is looped over three times, and only small parts of each frame are kept. With `icp=False` the
-    crop stays where the mouth first was. `fit` may be any function like `fit_pose`.
+    """Fit the upper face of each frame to that of the first usable one, and crop the mouth in that pose.
 
     A frame whose fit fails keeps the last good pose, and one that is blank or has no depth repeats the
-    nearest crop. The mouth's notes count them, after any `notes` that `frames` has. If they are more than
-    a quarter of the frames, `RecordingError` is raised.
+    nearest crop. The mouth's notes count them, after any `notes` that `frames` has.
+
+    Parameters
+    ----------
+    frames : iterable of Frame
+        It is looped over more than once, so pass a list, `RgbdFiles` or `StereoFiles`.
+    camera : Camera
+        The camera of the gray images.
+    icp : bool
+        If False, the head's movement is not undone, and the crop stays where the mouth first was.
+    fit : callable
+        The ICP to use: any function like `fit_pose`.
+
+    Returns
+    -------
+    Alignment
+        The crops, with each frame's pose and point cloud.
+
+    Raises
+    ------
+    RecordingError
+        If over a quarter of the frames have to be bridged, or the calibration does not suit the face.
+
+    Examples
+    --------
+    >>> shifts = align_face(frames, camera).poses[:, :3, 3]  # doctest: +SKIP
     """
     track = track_face(GrayFrames(frames, camera))
     size, count = track.size / track.zoom, len(track.times)
@@ -93,7 +143,7 @@ def align_face(
             result = _fit_near(clouds[index], surface, poses[index - 1], fit)
             poses[index], residuals[index] = result[:2] if result else (poses[index - 1], np.nan)
             unfitted[index] = result is None
-        blank[index] = not track.seen[index] and view.gray.std() < LEAST_CONTRAST
+        blank[index] = not track.seen[index] and view.gray.std() < MIN_CONTRAST
         if not blank[index] and (
             crop := crop_mouth(view.gray, view.depth, view.camera, centre, poses[index])
         ):
@@ -127,7 +177,7 @@ def _fit_near(
     fits = [
         one
         for one in fits
-        if not one.failed and np.linalg.norm(surface.centre - move(here, one.pose)) < ASTRAY
+        if not one.failed and np.linalg.norm(surface.centre - move(here, one.pose)) < MAX_DISAGREEMENT
     ]
     return min(fits, key=lambda one: one.residual, default=None)
 
@@ -144,6 +194,6 @@ def _report(names: list[str], blank: np.ndarray, empty: np.ndarray, unfitted: np
         for cause, where in causes.items()
         if where.any()
     )
-    if (blank | empty | unfitted).mean() > MOST_BRIDGED:
+    if (blank | empty | unfitted).mean() > MAX_BRIDGED:
         raise RecordingError("; ".join(notes))
     return tuple(f"{note}; these were bridged" for note in notes)

@@ -12,7 +12,20 @@ Vector = tuple[float, float, float]
 
 
 class Box(NamedTuple):
-    """A rectangle of pixels, which may reach beyond its image."""
+    """A rectangle of pixels, which may reach beyond its image.
+
+    Attributes
+    ----------
+    x, y : int
+        Its top left corner.
+    width, height : int
+        Its size.
+
+    Examples
+    --------
+    >>> Box(-1, 0, 3, 1).cut(np.array([[5, 6, 7]]))
+    array([[0, 5, 6]])
+    """
 
     x: int
     y: int
@@ -36,7 +49,22 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Camera:
-    """A pinhole camera with square pixels: `focal` length, (x, y) `centre` and (width, height), in pixels."""
+    """A pinhole camera with square pixels.
+
+    Parameters
+    ----------
+    focal : float
+        The focal length, in pixels.
+    centre : (float, float)
+        The x and y of the principal point, in pixels.
+    size : (int, int)
+        The width and height of its images, in pixels.
+
+    Examples
+    --------
+    >>> Camera(500, (320, 240), (640, 480)).project(np.array([50, 0, 1000]))
+    array([345., 240.])
+    """
 
     focal: float
     centre: tuple[float, float]
@@ -67,15 +95,18 @@ class Camera:
             )
 
     def project(self, points: np.ndarray) -> np.ndarray:
-        """(..., 3) points as (..., 2) pixel positions."""
+        """Project (..., 3) points in millimetres to (..., 2) pixel positions."""
         return self.focal * points[..., :2] / points[..., 2:] + self.centre
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
-        """(..., 2) pixel positions as the (..., 3) points that they show at a depth of 1."""
+        """Give the (..., 3) points that (..., 2) pixel positions show at a depth of 1."""
         return np.insert((pixels - np.array(self.centre)) / self.focal, 2, 1, axis=-1)
 
     def cloud(self, depth: np.ndarray, *, step: int = 1) -> np.ndarray:
-        """(H, W) depth as an organised (H, W, 3) float32 cloud, NaN where depth is 0. `step` thins it."""
+        """Turn (H, W) depth into an organised (H, W, 3) float32 point cloud, NaN where depth is 0.
+
+        Only every `step`-th row and column is kept.
+        """
         rows, columns = np.ogrid[: depth.shape[0] : step, : depth.shape[1] : step]
         z = np.where(depth[::step, ::step] > 0, depth[::step, ::step], np.nan)
         x, y = (columns - self.centre[0]) / self.focal, (rows - self.centre[1]) / self.focal
@@ -86,12 +117,21 @@ class Camera:
 class StereoRig:
     """Two rectified cameras side by side.
 
-    Attributes
+    Parameters
     ----------
-    camera : either of the two
-    baseline : millimetres between them
-    disparities : the least and the most pixels of shift to search; by default those of Sui et al.'s Table 1
-    uniqueness : a match counts if its nearest rival costs this many times as much; less leaves fewer holes
+    camera : Camera
+        Either of the two.
+    baseline : float
+        The millimetres between them.
+    disparities : (int, int)
+        The least and the most pixels of shift to search; by default those of Sui et al.'s Table 1.
+    uniqueness : float
+        A match counts if its nearest rival costs this many times as much. Less leaves fewer holes.
+
+    Examples
+    --------
+    >>> StereoRig(Camera(500, (320, 240), (640, 480)), baseline=120).disparities
+    (41, 137)
     """
 
     camera: Camera
@@ -109,7 +149,23 @@ class StereoRig:
 
 @dataclass(frozen=True)
 class RgbdRig:
-    """A depth camera, whose point p is `rotation @ p + translation` (mm) to the colour camera."""
+    """A depth camera beside a colour camera, as in a Kinect.
+
+    Parameters
+    ----------
+    depth, colour : Camera
+        The two cameras.
+    rotation : 3x3 numbers
+        A point p of the depth camera is `rotation @ p + translation` to the colour camera.
+    translation : 3 numbers
+        In millimetres.
+
+    Examples
+    --------
+    >>> camera = Camera(500, (320, 240), (640, 480))
+    >>> RgbdRig(camera, camera, translation=(25, 0, 0)).pose[0].tolist()
+    [1.0, 0.0, 0.0, 25.0]
+    """
 
     depth: Camera
     colour: Camera
@@ -130,7 +186,27 @@ class RgbdRig:
 
 
 def move(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
-    """(..., 3) points after a (4, 4) rigid motion."""
+    """Apply a rigid motion to points.
+
+    Parameters
+    ----------
+    points : (..., 3) array
+        In millimetres.
+    pose : (4, 4) array
+        A rotation and a translation, as a homogeneous matrix.
+
+    Returns
+    -------
+    (..., 3) array
+        The moved points.
+
+    Examples
+    --------
+    >>> pose = np.eye(4)
+    >>> pose[2, 3] = 10
+    >>> move(np.array([1, 2, 3]), pose).tolist()
+    [1.0, 2.0, 13.0]
+    """
     return points @ pose[:3, :3].T + pose[:3, 3]
 
 

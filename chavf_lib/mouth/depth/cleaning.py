@@ -8,10 +8,29 @@ from chavf_lib.errors import ChavfError
 
 
 def remove_spikes(depth: np.ndarray, *, tolerance: float = 6.0) -> np.ndarray:
-    """(H, W) millimetres as float32, with holes in place of spikes.
+    """Turn the outliers of a depth image into holes.
 
-    A pixel stays if more than a third of the known pixels in the 5x5 square round it lie within
-    `tolerance` mm of it. So a step, such as the edge of a lip, is kept.
+    A pixel stays if more than a third of the known pixels in the 5x5 square round it lie close to it.
+    So a step, such as the edge of a lip, is kept.
+
+    Parameters
+    ----------
+    depth : (H, W) array
+        Millimetres, 0 where unknown.
+    tolerance : float
+        How many millimetres still count as close.
+
+    Returns
+    -------
+    (H, W) float32 array
+        The depth, with 0 in place of each spike.
+
+    Examples
+    --------
+    >>> depth = np.full((5, 5), 800)
+    >>> depth[2, 2] = 700
+    >>> remove_spikes(depth)[2].tolist()
+    [800.0, 800.0, 0.0, 800.0, 800.0]
     """
     if not tolerance > 0:
         raise ChavfError(f"tolerance must be a positive number of millimetres, not {tolerance!r}")
@@ -19,10 +38,25 @@ def remove_spikes(depth: np.ndarray, *, tolerance: float = 6.0) -> np.ndarray:
 
 
 def fill_holes(depth: np.ndarray) -> np.ndarray:
-    """(H, W) millimetres as float32, with each hole filled by cubic interpolation.
+    """Fill the holes of a depth image by cubic interpolation.
 
     A hole is crossed along its row and along its column, and the shorter crossing counts for more.
     The cubics are monotone (PCHIP), since free ones turn the noise on a hole's rim into bulges.
+
+    Parameters
+    ----------
+    depth : (H, W) array
+        Millimetres, 0 where unknown.
+
+    Returns
+    -------
+    (H, W) float32 array
+        The depth without holes.
+
+    Examples
+    --------
+    >>> fill_holes(np.array([[800, 0, 810]])).tolist()
+    [[800.0, 805.0, 810.0]]
     """
     depth = _image(depth)
     if not depth.any():
@@ -36,7 +70,7 @@ def fill_holes(depth: np.ndarray) -> np.ndarray:
 
 
 def smooth(depth: np.ndarray, *, sigma: float, gap: int = 0) -> np.ndarray:
-    """(H, W) depth under a Gaussian of `sigma` pixels. Only holes wider than `gap` pixels remain."""
+    """Blur (H, W) depth with a Gaussian of `sigma` pixels. Only holes wider than `gap` pixels remain."""
     known = cv2.morphologyEx((depth > 0).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((gap | 1, gap | 1)))
     return cv2.GaussianBlur(fill_holes(depth), (0, 0), sigma) * known
 

@@ -17,12 +17,37 @@ STEPS = 4
 def crop_mouth(
     gray: np.ndarray, depth: np.ndarray, camera: Camera, centre: np.ndarray, pose: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray] | None:
-    """50x50 gray (uint8) and depth (float32 mm), or None if the mouth has too little depth.
+    """Crop 50 mm x 50 mm round the mouth from one frame, in the aligned head pose.
 
-    `gray` and `depth` are `camera`'s (H, W) images. The (4, 4) `pose` takes their points to the aligned
-    pose, in which `centre` is the mouth's (3,) centre. The crops look along the line of sight to `centre`
-    without perspective, so a pixel is 1 mm wide at any distance, and shows one point of the face in both.
-    Depth is measured from the camera along that line.
+    The crops look along the line of sight to `centre` without perspective. So a pixel is 1 mm wide at any
+    distance, and shows the same point of the face in both.
+
+    Parameters
+    ----------
+    gray : (H, W) uint8 array
+        The gray image.
+    depth : (H, W) array
+        Millimetres, pixel for pixel with `gray`, 0 where unknown.
+    camera : Camera
+        The camera of both images.
+    centre : (3,) array
+        The mouth's centre in the aligned pose, in millimetres.
+    pose : (4, 4) array
+        The motion that takes this frame's points to the aligned pose.
+
+    Returns
+    -------
+    ((50, 50) uint8 array, (50, 50) float32 array) or None
+        The gray crop, and the millimetres from the camera along the line of sight. None if the mouth has
+        too little depth.
+
+    Examples
+    --------
+    >>> gray, wall = np.zeros((99, 99), np.uint8), np.full((99, 99), 800.0)
+    >>> camera = Camera(500, (49, 49), (99, 99))
+    >>> _, depth = crop_mouth(gray, wall, camera, np.array([0, 0, 790.0]), np.eye(4))
+    >>> depth.shape, round(depth.mean())
+    ((50, 50), 800)
     """
     sight = centre / np.linalg.norm(centre)
     right = np.array([sight[2], 0, -sight[0]]) / np.hypot(sight[0], sight[2])

@@ -34,13 +34,13 @@ class FaceView:
         if not distance:
             return np.zeros((0, 3), np.float32)
         pixels_per_mm = camera.focal / distance
-        cloud = camera.cloud(_tidy(depth, pixels_per_mm), step=max(1, round(SPACING * pixels_per_mm)))
+        cloud = camera.cloud(_smoothed(depth, pixels_per_mm), step=max(1, round(SPACING * pixels_per_mm)))
         return cloud[~np.isnan(cloud[..., 2])]
 
     def upper_surface(self) -> Surface | None:
         """The upper face for other frames to be fitted to; None if it has too little depth."""
         depth, camera, distance = self._part(self._centre, REFERENCE)
-        return Surface.from_depth(_tidy(depth, camera.focal / distance), camera) if distance else None
+        return Surface.from_depth(_smoothed(depth, camera.focal / distance), camera) if distance else None
 
     def mouth_centre(self, pixel: np.ndarray) -> np.ndarray | None:
         """The (3,) point at a frame's `pixel`, at the lips' median depth; None if they have too little."""
@@ -60,5 +60,5 @@ class FaceView:
         return depth * (np.abs(depth - distance) < RELIEF), self.camera.within(box), distance
 
 
-def _tidy(depth: np.ndarray, pixels_per_mm: float) -> np.ndarray:
+def _smoothed(depth: np.ndarray, pixels_per_mm: float) -> np.ndarray:
     return smooth(depth, sigma=BLUR * pixels_per_mm, gap=round(GAP * pixels_per_mm))

@@ -11,15 +11,19 @@ from chavf_lib.mouth.depth.cameras import Camera
 
 
 class Frame(NamedTuple):
-    """One moment of a recording. A plain (time, gray, depth) tuple does as well.
+    """One moment of a recording with depth. A plain (time, gray, depth) tuple does as well.
 
     Attributes
     ----------
-    time : seconds
-    gray : (H, W) uint8
-    depth : (H, W) millimetres, pixel for pixel with `gray`, 0 where unknown. If that is costly to make,
-        a function instead: it is called once, as `depth(box=box)`, for the `Box` round the face
-    name : the file that the depth comes from, for messages
+    time : float
+        Seconds.
+    gray : (H, W) uint8 array
+        The gray image.
+    depth : (H, W) array or callable
+        Millimetres, pixel for pixel with `gray`, 0 where unknown. If that is costly to make, give a
+        function: it is called once, as `depth(box=box)`, for the `Box` round the face.
+    name : str
+        The file that the depth comes from, for messages.
     """
 
     time: float

@@ -1,6 +1,6 @@
 """Point-to-plane ICP with projective look-up (Sui et al. 4.1.1).
 
-A cloud from a depth image is a grid. So a point's partner needs no search: it is the point of the
+A cloud from a depth image is a grid. So a point's correspondence needs no search: it is the point of the
 pixel that it projects to.
 """
 
@@ -14,19 +14,34 @@ from chavf_lib.errors import ChavfError
 from chavf_lib.mouth.depth.cameras import Camera
 from chavf_lib.mouth.depth.cleaning import smooth
 
-REACH = 10.0  # mm: points further apart are not partners
-SOFTNESS = 1.5  # mm: a pair this far off its plane has half the weight
+MAX_DISTANCE = 10.0  # mm: points further apart do not correspond
+CAUCHY_SCALE = 1.5  # mm: a pair this far off its plane has half the weight
 ITERATIONS = 30
-SETTLED = 0.02  # mm: a smaller step ends the fit
+TOLERANCE = 0.02  # mm: a smaller step ends the fit
 LEVER = 50.0  # mm: turns are measured by how far they move a point at this distance
 NORMAL_BLUR = 2.0  # mm
-LEAST_OVERLAP = 0.5
-MOST_RESIDUAL = 3.5  # mm
+MIN_OVERLAP = 0.5
+MAX_RESIDUAL = 3.5  # mm
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """What clouds are fitted to: (H, W, 3) float32 `points` and unit `normals`, NaN in holes."""
+    """The target of ICP: the points and normals of one depth image. Make one with `from_depth`.
+
+    Attributes
+    ----------
+    camera : Camera
+        The camera that saw it.
+    points, normals : (H, W, 3) float32 arrays
+        Points in millimetres and their unit normals, NaN in holes.
+    centre : (3,) array
+        The mean of the points.
+
+    Examples
+    --------
+    >>> Surface.from_depth(np.full((9, 9), 800.0), Camera(500, (4, 4), (9, 9))).centre.round().tolist()
+    [0.0, 0.0, 800.0]
+    """
 
     camera: Camera
     points: np.ndarray
@@ -53,9 +68,13 @@ class Fit(NamedTuple):
 
     Attributes
     ----------
-    pose : (4, 4) motion that lays the cloud on the surface
-    residual : root mean square distance of the partners in mm; infinite if they do not fix a pose
-    overlap : share of the cloud that has a partner
+    pose : (4, 4) array
+        The rigid motion that lays the cloud on the surface.
+    residual : float
+        The root mean square distance of corresponding points, in millimetres; infinite if they do not fix
+        a pose.
+    overlap : float
+        The share of the cloud's points that have a corresponding point.
     """
 
     pose: np.ndarray
@@ -65,11 +84,34 @@ class Fit(NamedTuple):
     @property
     def failed(self) -> bool:
         """Whether the cloud ended too far from the surface for the pose to be trusted."""
-        return self.overlap < LEAST_OVERLAP or self.residual > MOST_RESIDUAL
+        return self.overlap < MIN_OVERLAP or self.residual > MAX_RESIDUAL
 
 
 def fit_pose(cloud: np.ndarray, surface: Surface, *, start: np.ndarray | None = None) -> Fit:
-    """Lay an (N, 3) cloud in millimetres on a surface, beginning at the (4, 4) pose `start`."""
+    """Find the rigid motion that lays a point cloud on a surface, by point-to-plane ICP.
+
+    Parameters
+    ----------
+    cloud : (N, 3) array
+        Points in millimetres.
+    surface : Surface
+        The target.
+    start : (4, 4) array, optional
+        The pose to begin at; by default, no motion.
+
+    Returns
+    -------
+    Fit
+        The pose, and how well it fits.
+
+    Examples
+    --------
+    >>> y, x = np.mgrid[:60, :60]
+    >>> bumps = 800 + 5 * np.sin(x / 5) + 5 * np.cos(y / 7)
+    >>> surface = Surface.from_depth(bumps, Camera(500, (30, 30), (60, 60)))
+    >>> round(fit_pose(surface.points.reshape(-1, 3) + [0, 0, 2], surface).pose[2, 3])
+    -2
+    """
     pose = np.eye(4) if start is None else np.array(start, float, order="C")
     if cloud.shape[1:] != (3,) or pose.shape != (4, 4):
         raise ChavfError(f"ICP needs an (N, 3) cloud and a (4, 4) start, not {cloud.shape} and {pose.shape}")
@@ -85,7 +127,7 @@ def _icp(
     cloud: np.ndarray,
     points: np.ndarray,
     normals: np.ndarray,
-    lens: np.ndarray,
+    intrinsics: np.ndarray,
     pivot: np.ndarray,
     pose: np.ndarray,
 ) -> tuple[float, int]:
@@ -98,13 +140,13 @@ def _icp(
             x = pose[0, 0] * a + pose[0, 1] * b + pose[0, 2] * c + pose[0, 3]
             y = pose[1, 0] * a + pose[1, 1] * b + pose[1, 2] * c + pose[1, 3]
             z = pose[2, 0] * a + pose[2, 1] * b + pose[2, 2] * c + pose[2, 3]
-            scale = lens[0, 0] / max(z, 1.0)
-            across, down = x * scale + lens[0, 2] + 0.5, y * scale + lens[1, 2] + 0.5
+            scale = intrinsics[0, 0] / max(z, 1.0)
+            across, down = x * scale + intrinsics[0, 2] + 0.5, y * scale + intrinsics[1, 2] + 0.5
             if not (0 <= across < width and 0 <= down < height):
                 continue
             u, v = np.uintp(across), np.uintp(down)
             dx, dy, dz = points[v, u, 0] - x, points[v, u, 1] - y, points[v, u, 2] - z
-            if not dx * dx + dy * dy + dz * dz < REACH**2:  # also true of a hole's NaN
+            if not dx * dx + dy * dy + dz * dz < MAX_DISTANCE**2:  # also true of a hole's NaN
                 continue
             nx, ny, nz = (
                 np.float64(normals[v, u, 0]),
@@ -115,7 +157,7 @@ def _icp(
             x, y, z = x - pivot[0], y - pivot[1], z - pivot[2]
             # One equation a pair: (p x n) . turn + n . shift = gap.
             terms = (y * nz - z * ny, z * nx - x * nz, x * ny - y * nx, nx, ny, nz, gap)
-            weight = 1 / (SOFTNESS**2 + gap * gap)
+            weight = 1 / (CAUCHY_SCALE**2 + gap * gap)
             for row in range(6):
                 for column in range(7):
                     system[row, column] += weight * terms[row] * terms[column]
@@ -123,7 +165,7 @@ def _icp(
             pairs += 1
         if not _solve(system):
             return np.inf, pairs
-        if _advance(pose, system[:, 6], pivot) < SETTLED:
+        if _advance(pose, system[:, 6], pivot) < TOLERANCE:
             break
     return (squares / pairs) ** 0.5, pairs
 

@@ -17,10 +17,30 @@ FOOTPRINT = 1.2  # depth pixels are drawn this much too wide, so that slopes do 
 
 
 def register_depth(depth: np.ndarray, rig: RgbdRig, *, box: Box | None = None) -> np.ndarray:
-    """The depth camera's (H, W) millimetres, pixel for pixel with the colour image, or only with its `box`.
+    """Redraw a depth image as the colour camera would have measured it.
 
-    Returns float32. Where two surfaces meet in a pixel the nearer one wins, and what the depth
-    camera did not see is 0.
+    Where two surfaces meet in a pixel, the nearer one wins.
+
+    Parameters
+    ----------
+    depth : (H, W) array
+        The depth camera's millimetres, 0 where unknown.
+    rig : RgbdRig
+        The two cameras.
+    box : Box, optional
+        The only part of the colour image that is wanted.
+
+    Returns
+    -------
+    float32 array
+        Millimetres, pixel for pixel with the colour image or `box`; 0 where the depth camera saw nothing.
+
+    Examples
+    --------
+    >>> from chavf_lib.mouth.depth import Camera
+    >>> camera = Camera(500, (2, 0), (4, 1))
+    >>> register_depth(np.full((1, 4), 500), RgbdRig(camera, camera, translation=(1, 0, 0))).tolist()
+    [[0.0, 500.0, 500.0, 500.0]]
     """
     rig.depth.check(depth, "the depth image")
     colour = rig.colour.within(box or Box(0, 0, *rig.colour.size))

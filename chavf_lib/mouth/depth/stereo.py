@@ -41,10 +41,29 @@ TABLE_1 = (
 
 
 def disparity(left: np.ndarray, right: np.ndarray, rig: StereoRig, *, box: Box | None = None) -> np.ndarray:
-    """How many pixels further left each pixel of `left` lies in `right`; both are (H, W) uint8.
+    """Find how many pixels further left each pixel of the left image lies in the right one.
 
-    Returns float32, 0 where no match is valid, for the whole left image or only for `box`.
-    The rig's disparity range is widened to a multiple of 16.
+    Parameters
+    ----------
+    left, right : (H, W) uint8 arrays
+        A rectified pair of gray images.
+    rig : StereoRig
+        The cameras. Their disparity range is widened to a multiple of 16.
+    box : Box, optional
+        The only part of the left image that is wanted.
+
+    Returns
+    -------
+    float32 array
+        Pixels, for the whole left image or for `box`; 0 where no match is valid.
+
+    Examples
+    --------
+    >>> from chavf_lib.mouth.depth import Camera
+    >>> rig = StereoRig(Camera(500, (100, 30), (200, 60)), baseline=120)
+    >>> left = np.random.default_rng(0).integers(0, 256, (60, 200), np.uint8)
+    >>> round(disparity(left, np.roll(left, -60, axis=1), rig)[30, 150])
+    60
     """
     for image, name in (left, "the left image"), (right, "the right image"):
         rig.camera.check(image, name, np.uint8)
@@ -69,6 +88,29 @@ def disparity(left: np.ndarray, right: np.ndarray, rig: StereoRig, *, box: Box |
 def stereo_depth(
     left: np.ndarray, right: np.ndarray, rig: StereoRig, *, box: Box | None = None
 ) -> np.ndarray:
-    """Like `disparity`, but as depth in float32 millimetres: focal length x baseline / disparity."""
+    """Measure depth from a stereo pair, as focal length x baseline / `disparity`.
+
+    Parameters
+    ----------
+    left, right : (H, W) uint8 arrays
+        A rectified pair of gray images.
+    rig : StereoRig
+        The cameras. Their disparity range is widened to a multiple of 16.
+    box : Box, optional
+        The only part of the left image that is wanted.
+
+    Returns
+    -------
+    float32 array
+        Millimetres, for the whole left image or for `box`; 0 where no match is valid.
+
+    Examples
+    --------
+    >>> from chavf_lib.mouth.depth import Camera
+    >>> rig = StereoRig(Camera(500, (100, 30), (200, 60)), baseline=120)
+    >>> left = np.random.default_rng(0).integers(0, 256, (60, 200), np.uint8)
+    >>> round(stereo_depth(left, np.roll(left, -60, axis=1), rig)[30, 150] / 10)  # in centimetres
+    100
+    """
     shift = disparity(left, right, rig, box=box)
     return np.divide(rig.camera.focal * rig.baseline, shift, out=np.zeros_like(shift), where=shift > 0)

@@ -6,13 +6,31 @@ from types import ModuleType
 import numpy as np
 
 from chavf_lib.errors import ChavfError
-from chavf_lib.mouth.depth.icp import ITERATIONS, REACH, Fit, Surface
+from chavf_lib.mouth.depth.icp import ITERATIONS, MAX_DISTANCE, Fit, Surface
 
 
 def open3d_fit(cloud: np.ndarray, surface: Surface, *, start: np.ndarray | None = None) -> Fit:
-    """`fit_pose` by Open3D's point-to-plane ICP, with the same points, normals, reach and iteration limit.
+    """Do what `fit_pose` does with Open3D's point-to-plane ICP, as a cross-check.
 
-    Its residual is the distance between partners, not from their planes, and so is a little larger.
+    It uses the same points, normals, greatest distance and iteration limit.
+
+    Parameters
+    ----------
+    cloud : (N, 3) array
+        Points in millimetres.
+    surface : Surface
+        The target.
+    start : (4, 4) array, optional
+        The pose to begin at; by default, no motion.
+
+    Returns
+    -------
+    Fit
+        Its residual is the distance between points, not from their planes, and so is a little larger.
+
+    Examples
+    --------
+    >>> poses = align_face(frames, camera, fit=open3d_fit).poses  # doctest: +SKIP
     """
     open3d = _open3d()
     vectors, registration = open3d.utility.Vector3dVector, open3d.pipelines.registration
@@ -22,7 +40,7 @@ def open3d_fit(cloud: np.ndarray, surface: Surface, *, start: np.ndarray | None 
     result = registration.registration_icp(
         open3d.geometry.PointCloud(vectors(cloud.astype(float))),
         target,
-        REACH,
+        MAX_DISTANCE,
         np.eye(4) if start is None else start,
         registration.TransformationEstimationPointToPlane(),
         registration.ICPConvergenceCriteria(max_iteration=ITERATIONS),
@@ -31,10 +49,26 @@ def open3d_fit(cloud: np.ndarray, surface: Surface, *, start: np.ndarray | None 
 
 
 def mesh(cloud: np.ndarray, *, longest: float = 10.0) -> tuple[np.ndarray, np.ndarray]:
-    """An organised (H, W, 3) cloud as (N, 3) vertices and (M, 3) triangles that face the camera.
+    """Join the neighbouring points of an organised cloud into triangles. This needs no Open3D.
 
-    The vertices are the known points, row by row. Triangles that span a hole, or more than `longest` mm
-    of depth, are left out. This needs no Open3D.
+    Parameters
+    ----------
+    cloud : (H, W, 3) array
+        Millimetres, NaN in holes, as from `Camera.cloud`.
+    longest : float
+        Triangles that span more millimetres of depth, or a hole, are left out.
+
+    Returns
+    -------
+    vertices : (N, 3) array
+        The known points, row by row.
+    triangles : (M, 3) int array
+        Indices of vertices, in the order that faces the camera.
+
+    Examples
+    --------
+    >>> mesh(np.ones((2, 2, 3)))[1].tolist()
+    [[0, 2, 1], [1, 2, 3]]
     """
     if cloud.shape[2:] != (3,) or not longest > 0:
         raise ChavfError(f"a mesh needs an (H, W, 3) cloud and longest > 0, not {cloud.shape} and {longest}")
@@ -47,7 +81,21 @@ def mesh(cloud: np.ndarray, *, longest: float = 10.0) -> tuple[np.ndarray, np.nd
 
 
 def write_ply(path: Path | str, cloud: np.ndarray, *, gray: np.ndarray | None = None) -> None:
-    """Save the `mesh` of an organised (H, W, 3) cloud as a .ply file, painted with (H, W) uint8 `gray`."""
+    """Save the `mesh` of an organised cloud as a .ply file. This needs Open3D.
+
+    Parameters
+    ----------
+    path : Path or str
+        The file to write.
+    cloud : (H, W, 3) array
+        Millimetres, NaN in holes, as from `Camera.cloud`.
+    gray : (H, W) uint8 array, optional
+        An image to paint the vertices with.
+
+    Examples
+    --------
+    >>> write_ply("face.ply", camera.cloud(depth), gray=gray)  # doctest: +SKIP
+    """
     open3d = _open3d()
     vertices, triangles = mesh(cloud)
     vectors = open3d.utility.Vector3dVector

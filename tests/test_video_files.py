@@ -115,8 +115,17 @@ def test_every_format_gives_the_same_frames(kind, tmp_path):
     assert_plain(saved(kind, tmp_path))
 
 
-def test_a_bare_stream_without_time_stamps(tmp_path):
-    assert_plain(film(tmp_path / "a.h264"))
+@pytest.mark.parametrize("name", ["a.h264", "a.mpg"])
+def test_frames_without_time_stamps(name, tmp_path):
+    assert_plain(film(tmp_path / name))
+
+
+@pytest.mark.parametrize("kind", ["mp4 with its index first", "matroska"])
+def test_a_late_start_neither_is_a_loss_nor_hides_one(kind, tmp_path):
+    assert_plain(path := saved(kind, tmp_path, times=100 + TIMES))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(RecordingError, match="cut short"):
+        list(VideoFile(path))
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
@@ -247,7 +256,31 @@ def test_a_stream_that_was_cut_between_its_packets(kind, packet, tmp_path):
     with av.open(path) as container:
         start = [each.pos for each in container.demux() if each.pos and each.size > 400][10]
     path.write_bytes(content[: (start // packet + 1) * packet])
-    with pytest.raises(RecordingError, match="ends in the middle of a frame"):
+    with pytest.raises(RecordingError, match="it breaks off"):
+        list(VideoFile(path))
+
+
+def test_a_stream_that_was_cut_before_its_b_frames(tmp_path):
+    content = (path := saved("ts", tmp_path)).read_bytes()
+    with av.open(path) as container:
+        path.write_bytes(content[: [packet.pos for packet in container.demux()][38]])
+    with pytest.raises(RecordingError, match="it breaks off"):
+        list(VideoFile(path))
+
+
+def test_a_fragment_that_has_lost_its_sound_and_later_frames(tmp_path):
+    sound = "aac", 48_000, "mono", [(0, beep(3, 1))]
+    assert_plain(
+        path := film(tmp_path / "a.mp4", muxer={"movflags": "empty_moov+frag_keyframe"}, sound=sound)
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(RecordingError, match="cut short"):
+        list(VideoFile(path))
+
+
+def test_a_long_run_of_zeros_in_a_stream_is_no_lack_of_memory(tmp_path):
+    (path := saved("ts", tmp_path)).write_bytes(path.read_bytes()[:20_000] + bytes(300_000))
+    with pytest.raises(RecordingError, match="cut short"):
         list(VideoFile(path))
 
 

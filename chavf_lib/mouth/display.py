@@ -46,7 +46,10 @@ class Display:
     def _gray(self, frame: av.VideoFrame) -> np.ndarray:
         plane = frame.planes[0]
         if frame.format.name not in ("yuv420p", "yuvj420p") or plane.line_size < 0:
-            return self._reformatter.reformat(frame, format="gray").to_ndarray()
+            try:
+                return self._reformatter.reformat(frame, format="gray").to_ndarray()
+            except BlockingIOError as error:
+                raise MemoryError("FFmpeg has no memory to start a thread") from error
         # Most video is of this kind. FFmpeg would stretch its levels, 16 to 235, alike but far more slowly.
         luma = np.asarray(plane, np.uint8).reshape(frame.height, -1)[:, : frame.width]
         if frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p":

@@ -16,7 +16,7 @@ from chavf_lib.errors import RecordingError
 MAX_SECONDS = 60
 MAX_LOST = 0.1  # share of a video's length
 NOTED_GAP, BRIDGED_GAP = 0.25, 0.5  # seconds without a picture
-TORN = "it is cut short: it ends in the middle of a frame, and does not state how long it was"
+TORN = "it is cut short: it breaks off, and does not state how long it was"
 
 _INDEXES = b"idx1", b"\x1c\x53\xbb\x6b"  # AVI and Matroska write these after the last packet
 _BLOCKS = b"\xa0", b"\xa3", b"\x1f\x43\xb6\x75"  # how Matroska's next packet would start
@@ -54,7 +54,9 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
     """Read all packets of a newly opened file, and reject it if it is too long or plainly cut short."""
     kind = container.format.name.split(",")[0]
     stamps: list[float] = []
-    reached, played, last_byte, torn, restart, previous = 0.0, 0.0, 0, False, 0, -np.inf
+    reached = played = 0.0  # seconds: where the packets end, and the sum of the pictures' durations
+    last_byte, torn, stamped = 0, False, True
+    restart, previous = 0, -np.inf  # the index in `stamps` at which they last started again
     for packet in container.demux():
         if not packet.size:
             continue
@@ -66,9 +68,14 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
             played += (packet.duration or 0) * unit
             if packet.dts is not None:
                 restart, previous = len(stamps) if packet.dts < previous else restart, packet.dts
+            stamped &= packet.pts is not None  # a program stream may stamp only some frames
             if packet.pts is not None:
                 stamps.append(packet.pts * unit)
             check_length(max(played, stamps[-1] - stamps[0] if stamps else 0) - 1)
+
+    steps = np.diff(np.unique(stamps[restart:] if stamped else []))
+    period = float(np.median(steps)) if len(steps) else 1 / float(stream.guessed_rate or 25)
+    in_order = stamped and bool(np.all(np.diff(stamps) > 0))
 
     size = path.stat().st_size
     with path.open("rb") as file:
@@ -82,12 +89,16 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
     if stated is None:
         if last_byte < (1 - MAX_LOST) * size and not any(ending):
             raise RecordingError("it is cut short: its end is filled with zeros")
-        torn |= kind == "mpegts" and all(size % length for length in (188, 192, 204))
-        torn |= kind == "matroska" and len(rest) > 16 and rest[4:].startswith(_BLOCKS)
+        if kind == "mpegts":  # its packets have one length, and B-frames are stored after a later frame
+            holes = steps > 1.5 * period
+            torn |= all(size % length for length in (188, 192, 204))
+            torn |= not in_order and holes[-3:].any() and not holes[:-3].any()
+        elif kind == "matroska":
+            torn |= len(rest) > 16 and rest[4:].startswith(_BLOCKS)
+        elif kind == "mov":  # each fragment lists its frames ahead of them
+            torn |= float((stream.duration or 0) * (stream.time_base or 0)) - reached > NOTED_GAP
         if torn:
             raise RecordingError(TORN)
-    steps = np.diff(np.unique(stamps[restart:]))
-    period = float(np.median(steps)) if len(steps) else 1 / float(stream.guessed_rate or 25)
     missing = stated - reached if stated and stated - reached > 1.5 * period else 0.0
     if stated and missing > MAX_LOST * stated:
         raise RecordingError(f"it is cut short: {reached:.1f} of {stated:.1f} s can be read")
@@ -95,7 +106,7 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
         first=min(stamps[: restart or None], default=np.inf),
         last=max(stamps[restart:], default=-np.inf),
         period=period,
-        in_order=bool(np.all(np.diff(stamps) > 0)),
+        in_order=in_order,
         missing=missing,
         open_ended=stated is None and not ending.endswith(_MPEG_ENDS),
     )
@@ -105,7 +116,7 @@ def _stated_seconds(kind: str, container: InputContainer, stream: av.VideoStream
     """The length in the header, if there is one. FFmpeg's own estimates say nothing of what is missing."""
     unit = float(stream.time_base or 0)
     if kind == "mov" and stream.frames:  # a file that was written in fragments counts none
-        return (stream.duration or 0) * unit
+        return (max(stream.start_time or 0, 0) + (stream.duration or 0)) * unit
     if kind == "avi" and 0 < stream.frames < 2**30:  # from there on, the count is a placeholder
         return stream.frames * unit
     if kind in ("matroska", "flv") and container.duration and stream.duration is None:

@@ -1,6 +1,5 @@
 """Gray frames and sound from a video file, decoded by FFmpeg through PyAV."""
 
-import errno
 from bisect import insort
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -35,7 +34,7 @@ def memory_errors() -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
-        if error.errno in (errno.ENOMEM, errno.EAGAIN):  # the latter if a thread cannot be started
+        if isinstance(error, MemoryError):
             raise MemoryError("FFmpeg ran out of memory") from error
         raise
     except cv2.error as error:
@@ -52,7 +51,7 @@ def _open(path: Path) -> Iterator[InputContainer]:
             yield container
     except av.FFmpegError as error:
         cause = error.strerror
-        if isinstance(error, av.InvalidDataError | EOFError) and path.is_file():
+        if isinstance(error, av.InvalidDataError | EOFError | BlockingIOError) and path.is_file():
             cause = "the file is " + (
                 "damaged, cut short or no recording" if path.stat().st_size else "empty"
             )

@@ -227,7 +227,7 @@ def test_tags_that_are_not_utf8(tmp_path):
 def test_cover_art_is_no_video(tmp_path):
     with av.open(str(path := tmp_path / "song.flac"), "w") as container:
         cover = container.add_stream("png", width=WIDTH, height=HEIGHT, pix_fmt="gray")
-        cover.disposition = av.stream.Disposition.attached_pic
+        cover.disposition = av.stream.Disposition.attached_pic.value
         sound = encoded_sound(container, "flac", 48_000, "mono", [(0, beep(1, 0.5))])
         container.mux(
             [*cover.encode(av.VideoFrame.from_ndarray(PICTURES[0], "gray")), *cover.encode(), *sound]

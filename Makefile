@@ -25,7 +25,7 @@ lint: .venv/.lint
 notebooks: .venv/.test .venv/.open3d
 	rm -rf $(REFRESHED)
 	$(BIN)/python -m chavf_lib reproduce --out $(REFRESHED) $(ARGS)
-	$(BIN)/python -m chavf_lib.report.refresh $(REFRESHED) notebooks
+	$(BIN)/python tools/refresh_notebooks.py $(REFRESHED) notebooks
 
 record: .venv/.chavf
 	$(BIN)/python -m chavf_lib record $(ARGS)

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import kaldi
 import numpy as np
+from chavf_lib.experiments.views import clip_views
 from inputs import grid
 from race import options, report, timed
 
 from chavf_lib import hmm
 from chavf_lib.experiments.scoring import count_errors
-from chavf_lib.experiments.views import clip_views
 from chavf_lib.hmm.grammar import expand, expand_transcript
 
 BEAMS = (30, 60, 90, 120, 160, 200, 300, 400)

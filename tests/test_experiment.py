@@ -161,7 +161,9 @@ def test_a_word_that_training_never_saw_is_noted_and_never_read(small_corpus):
     corpus = replace(corpus, grammar=Grammar.loop([*corpus.grammar.words, "ten"]))
     [result] = Experiment(corpus, "smoke", jobs=1).evaluate(["dct-lda"])
     assert any("never said" in note and "ten" in note for note in result.notes)
-    assert {word for t in result.trials for word in t.hypothesis} <= {w for u in corpus.utterances for w in u.words}
+    assert {word for t in result.trials for word in t.hypothesis} <= {
+        w for u in corpus.utterances for w in u.words
+    }
 
 
 @pytest.mark.parametrize(("words", "count"), [(1, 1), (12, 1), (13, 2), (999, 3), (np.inf, 3)])

@@ -11,14 +11,13 @@ from sklearn.kernel_ridge import KernelRidge
 
 from chavf_lib.corpora.simulator import Take
 from chavf_lib.experiments import RECIPES, Experiment, Missing, Noise, listen, train_model
-from chavf_lib.features import add_noise, edge_histograms, motion_histograms, pattern_histograms
+from chavf_lib.features import add_noise, edge_histograms, mfcc, motion_histograms, pattern_histograms
 from chavf_lib.recognition import alignment_kernel
 from chavf_lib.recognition.alignment_kernel import SHARPNESS, KernelClassifier, fixed_length, global_alignment
 from chavf_lib.recognition.audio_stream import add_voice, mismatch
-from chavf_lib.recognition.examples import ArrayExample
 from chavf_lib.reduction import ScaledPCA
 
-HISTOGRAMS = [pattern_histograms, edge_histograms, motion_histograms]
+HISTOGRAMS = [pattern_histograms, edge_histograms, mfcc, motion_histograms]
 
 
 def alignments(i, j):
@@ -122,11 +121,8 @@ def digits(small_corpus):
 def test_noise_and_another_voice_lower_the_weight_and_plus_uses_the_sound(digits):
     [fold] = digits.folds
     model = train_model(digits, "plus", fold.train)
-    sound, other, mouth = fold.test[0].sound(), fold.test[-1].sound(), fold.test[0].mouth()
-    clean, noisy, mixed = (
-        ArrayExample(mouth, mouth.rate, one)
-        for one in (sound, add_noise(sound, -10), add_voice(sound, other, 3))
-    )
+    sound, other = fold.test[0].sound(), fold.test[-1].sound()
+    clean, noisy, mixed = (mfcc(one) for one in (sound, add_noise(sound, -10), add_voice(sound, other, 3)))
     assert model.audio.weight(noisy) < 0.1 < model.audio.weight(clean)
     assert mismatch(model.audio.reader, mixed) > mismatch(model.audio.reader, clean)
     read = [model.audio.decode(model.reader, clip)[0].words for clip in fold.test]

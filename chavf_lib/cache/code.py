@@ -21,10 +21,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from chavf_lib.cache.fingerprints import PLAIN, fingerprint, in_library
+from chavf_lib.cache.fingerprints import PLAIN, fingerprint
 
 COMPUTING_PACKAGES = ("av", "kaldi-native-fbank", "kaldialign", "numba", "numpy", "scikit-learn", "scipy")
 
+_TRUSTED = {"chavf_lib", "numba", "sklearn", *sys.stdlib_module_names}
 _settled = ContextVar("settled", default=False)
 
 
@@ -89,8 +90,8 @@ def _describe(value: Any, home: str) -> object:
         written = value.__globals__.get("__name__", "")
         if written == home:
             return inner([value.__code__, value.__defaults__, value.__kwdefaults__])
-        improvised = "<" in value.__qualname__ and written.partition(".")[0] not in sys.stdlib_module_names
-        if not in_library(written) and (improvised or written == "__main__"):
+        installed = written.partition(".")[0] in _TRUSTED or "-packages" in value.__code__.co_filename
+        if not installed and (written == "__main__" or "<" in value.__qualname__):
             return uuid.uuid4().hex  # a user's function was put in place of ours, so nothing may be reused
         return written, value.__qualname__, inner(getattr(value, "__wrapped__", None))
     if isinstance(value, type):

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from chavf_lib.experiments.svm import pool
+from chavf_lib.recognition import pool
 from chavf_lib.reduction import MutualInfoSelector
 from chavf_lib.report.plots import BITS, BLUE, GOLD, GREY, ORANGE, WIDTH, charts, picture
 

@@ -4,14 +4,12 @@ import csv
 import os
 import tempfile
 from collections.abc import Mapping
-from functools import partial
 from itertools import count
 from pathlib import Path
 
+from chavf_lib.cache import Stage, results
 from chavf_lib.corpora.simulator import Take
 from chavf_lib.corpora.simulator.films import film
-from chavf_lib.experiments.cache import results, stage
-from chavf_lib.experiments.fingerprints import fingerprint
 from chavf_lib.locations import replacing
 
 
@@ -37,7 +35,7 @@ def write_clips(
     if any(folder.glob("[Cc]orpus.*")):
         return
     missing = {name: take for name, take in takes.items() if not os.path.lexists(folder / name)}
-    stages = [stage("films", fingerprint(film, take), partial(_filmed, take)) for take in missing.values()]
+    stages = [Stage("films", _filmed, (take,), ("corpora",)) for take in missing.values()]
     for name, content in zip(missing, results(stages, 1, "Filming"), strict=True):
         with replacing(folder / name) as draft:
             draft.write_bytes(b"" if name == empty else content)

@@ -168,7 +168,7 @@ def _test(first: Fit, second: Fit, clips: Sequence[Clip], adaptive: bool) -> tup
                 continue
             found = streams.decode(*(tracks := (a.track(clip), b.track(clip))))
             if audio:
-                own.append(audio.weight(clip))
+                own.append(audio.weight(clip.frames("audio")))
                 found += MultiStream(a, b, own[-1:]).decode(*tracks)
             rows.append([one.words for one in found])
         except RecordingError as error:

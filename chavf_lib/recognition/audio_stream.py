@@ -55,34 +55,35 @@ class AudioStream:
     matched_weights: Sequence[float] = ()
     mismatches: Sequence[float] = ()
 
-    def weight(self, example: Example) -> float:
-        """Give the stream weight that an utterance's sound deserves, judged from that sound alone."""
-        at_contrast = partial(np.interp, contrast(example.cepstra()), self.contrasts)
+    def weight(self, cepstra: np.ndarray) -> float:
+        """Give the stream weight that an utterance's (T, 13) MFCCs deserve, judged from them alone."""
+        at_contrast = partial(np.interp, contrast(cepstra), self.contrasts)
         if not self.matched_weights:
             return float(at_contrast(self.weights))
         ends = at_contrast(self.matched_weights), at_contrast(self.weights)
-        return float(np.interp(mismatch(self.reader, example), self.mismatches, ends))
+        return float(np.interp(mismatch(self.reader, cepstra), self.mismatches, ends))
 
     def decode(self, lips: LipReader, example: Example) -> tuple[Alignment, float]:
         """Find the likeliest words in the sound and the lips together, and give the weight that was used."""
-        weight = self.weight(example)
+        weight = self.weight(example.frames("audio"))
         [found] = MultiStream(self.reader, lips, [weight]).decode(
             self.reader.track(example), lips.track(example)
         )
         return found, weight
 
 
-def contrast(cepstra: np.ndarray | None) -> float:
+def contrast(cepstra: np.ndarray) -> float:
     """Measure how far the loud frames of (T, 13) MFCCs stand above the quiet ones in c0. Noise lessens it."""
-    loudness = np.empty(0) if cepstra is None else cepstra[cepstra[:, 0] > MUTE, 0]
+    loudness = cepstra[cepstra[:, 0] > MUTE, 0]
     return float(np.ptp(np.percentile(loudness, [10, 90]))) if len(loudness) else 0.0
 
 
-def mismatch(reader: LipReader, example: Example) -> float:
+def mismatch(reader: LipReader, cepstra: np.ndarray) -> float:
     """Measure by how many nats a frame the best sentence falls short of taking each frame's best state."""
     recogniser = reader.hmm_recogniser()
     graph = expand(recogniser.hmms_, reader.grammar_)
-    scores = recogniser.hmms_.scores(recogniser.observe(reader.track(example)), graph.states)
+    track = reader.front_end_.cascade.transform([feature(cepstra) for feature in reader.front_end_.features])
+    scores = recogniser.hmms_.scores(track, graph.states)
     best = kernels.forward(graph.network, scores, True)[0]
     return float(scores.max(axis=1).mean() - best / len(scores))
 
@@ -114,8 +115,9 @@ def choose_weights(
             add_voice(own, second, VOICE_SNR),
         ]
         versions = list(map(partial(ArrayExample, example.mouth(), example.rate), sounds))
-        contrasts.append([contrast(version.cepstra()) for version in versions[:-1]])
-        mismatches.append([mismatch(audio, version) for version in versions[-2:]])
+        cepstra = [version.frames("audio") for version in versions]
+        contrasts.append(list(map(contrast, cepstra[:-1])))
+        mismatches.append([mismatch(audio, one) for one in cepstra[-2:]])
         seen = lips.track(example)
         for row, version in zip(credit, versions, strict=True):
             with suppress(RecordingError):

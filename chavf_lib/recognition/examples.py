@@ -37,11 +37,16 @@ class Example(ABC):
         """Give the (T, 13) MFCCs of the sound."""
         return cepstra_of(self.sound())
 
-    def extract(self, feature: Feature, stream: str, rate: float) -> np.ndarray:
-        """Run a feature on "gray", "depth" or "features" at `rate`, or on "audio", and check its result."""
+    def frames(self, stream: str, rate: float = HMM_RATE) -> np.ndarray:
+        """Give the "gray" or "depth" crops or the given "features" at `rate`, or the MFCCs of the "audio"."""
         frames = self.cepstra() if stream == "audio" else getattr(self.mouth().at_rate(rate), stream)
         if frames is None or not frames.size:
             raise RecordingError(f"it has no {({'audio': 'sound', 'gray': 'video'}).get(stream, stream)}")
+        return frames
+
+    def extract(self, feature: Feature, stream: str, rate: float) -> np.ndarray:
+        """Run a feature on the `frames` of a stream, and check its result."""
+        frames = self.frames(stream, rate)
         name = f"the result of {getattr(feature, '__name__', 'a feature')}"
         values = finite_array(name, feature(frames.copy()), ("frames", "values"))
         if len(values) != len(frames):

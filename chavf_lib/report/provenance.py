@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from chavf_lib import __version__
 from chavf_lib.corpora import Corpus
-from chavf_lib.experiments import folds, scoring
+from chavf_lib.recognition.validation import SEED
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -37,7 +37,7 @@ def provenance(corpus: Corpus, parameters: dict[str, Any]) -> dict[str, Any]:
             "speakers": len(corpus.speakers),
             "utterances": len(corpus.utterances),
         },
-        "seeds": {"folds": folds.SEED, "intervals": scoring.SEED, "simulator": 0},
+        "seeds": {"folds": SEED, "simulator": 0},
         "checksums": {
             "recordings": checksums(corpus),
             "transcripts": hashlib.sha256(transcripts.encode()).hexdigest(),

@@ -76,7 +76,7 @@ def at_weight(fusion: Fusion, weight: float, utterance: Utterance, sound: np.nda
     trial = next(trial for trial in result.trials if trial.utterance.name == utterance.name)
     figure.colorbar(spectrogram(heard, sound), label="power (dB)")
     heard.set_title(
-        f"said: {' '.join(trial.said)}\nread: {' '.join(trial.read)}", loc="left", parse_math=False
+        f"said: {' '.join(trial.reference)}\nread: {' '.join(trial.hypothesis)}", loc="left", parse_math=False
     )
     charts.curves(axis, curve, "weight", [""], legend=False)
     axis.plot(weight, value := result.accuracy.value, "D", ms=9, color=ORANGE)
@@ -127,7 +127,9 @@ def confusion(result: Result | Missing) -> Figure | Missing:
     """Draw how often each isolated word or phrase was taken for each."""
     if isinstance(result, Missing):
         return result
-    said, read = zip(*((" ".join(t.utterance.words), " ".join(t.read)) for t in result.trials), strict=True)
+    said, read = zip(
+        *((" ".join(t.utterance.words), " ".join(t.hypothesis)) for t in result.trials), strict=True
+    )
     names = sorted({*said, *read})
     shares = 100 * pd.crosstab(pd.Series(said), pd.Series(read), normalize="index")
     return charts.confusion_matrix(shares.reindex(index=names, columns=names, fill_value=0), numbers=True)

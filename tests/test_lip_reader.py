@@ -46,13 +46,13 @@ def fitted(phrases):
     ("name", "part"), [("chavf", "digits"), ("plus", "digits"), ("plus", "phrases"), ("chavf-svm", "phrases")]
 )
 def test_it_reads_as_an_experiment_does_and_uses_no_cache(name, part, small_corpus, new_cache):
-    experiment = Experiment(small_corpus(part), ONE_FOLD, jobs=1)
+    experiment = Experiment(small_corpus(part, speakers=6), ONE_FOLD, jobs=1)
     [result], [(train, test)] = experiment.evaluate([RECIPES[name].on("gray")]), experiment.folds
     videos, texts, speakers = arrays([clip.utterance for clip in train])
     sounds, folder = [clip.sound() for clip in train], new_cache()
-    reader = LipReader(name, RATE, states=experiment.states).fit(
-        videos, texts, speakers=speakers, audio=sounds
-    )
+    reader = LipReader(
+        name, RATE, experiment.corpus.grammar if part == "digits" else None, experiment.states
+    ).fit(videos, texts, speakers=speakers, audio=sounds)
     videos, texts, _ = arrays([clip.utterance for clip in test])
     assert reader.predict(videos) == [" ".join(trial.hypothesis) for trial in result.trials]
     assert 100 * reader.score(videos, texts) == pytest.approx(result.accuracy.value)

@@ -7,6 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, stdtrit
 
+# The least correlation that is assumed between the errors of two words of one speaker. Near 100% a few poorly
+# read speakers make most errors, and a sample that has none of them would otherwise look too sure.
+LEAST_CORRELATION = 0.02
+
 
 class Estimate(NamedTuple):
     """A value, and the `low` and `high` ends of its 95% interval.
@@ -51,6 +55,7 @@ def accuracy(credit: ArrayLike, words: ArrayLike, folds: Sequence[int], groups: 
     floor = min(0, mean.worst)  # only insertions can take an accuracy under 0
     share = np.clip((mean.share - floor) / (1 - floor), 0, 1)
     variance, count = max(mean.between, mean.within) / (1 - floor) ** 2, float(np.sum(words))
+    count /= 1 + LEAST_CORRELATION * (count / mean.groups - 1)
     if variance > 1e-12 and 0 < share < 1:
         count = min(count, share * (1 - share) / variance)
     low, high = 0.0, 1.0

@@ -255,7 +255,7 @@ def test_opencv_running_out_of_memory_is_recognised():
     with pytest.raises(cv2.error) as caught:
         cv2.resize(np.zeros((2, 2, 4)), (2**24, 2**24))
     with pytest.raises(ChavfError, match="out of memory"):
-        clips._check_own_fault(None, "clip", caught.value)
+        clips._check_own_fault("clip", caught.value)
 
 
 def test_a_stage_in_the_cache_needs_nothing_and_a_missing_one_gets_its_needs(new_cache):

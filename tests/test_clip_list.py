@@ -96,20 +96,6 @@ def test_a_clip_in_two_splits_is_in_neither(listed):
     assert corpus.rejected == {"a.npy": "lines 2 and 4 of corpus.csv give it different splits"}
 
 
-@pytest.mark.parametrize(
-    ("lines", "message"),
-    [
-        (["a.npy,Al,oh,0,1", "a.npy,Al,two,1,2"], "line 2.*long takes are not supported"),
-        (["a.npy,Al,oh", "b.npy,Al,oh,0.5"], "line 3: the column start is not supported"),
-        (["a.npy,Al,oh,,1"], "the column end"),
-        (["a.npy,Al,oh,,,a.lab"], "the column labels"),
-    ],
-)
-def test_columns_that_are_not_obeyed_are_refused(lines, message, listed):
-    with pytest.raises(ChavfError, match=message):
-        listed("video,speaker,text,start,end,labels", *lines)
-
-
 def test_features_without_video(listed, tmp_path):
     np.save(tmp_path / "f.npy", ramp(9, 50))
     corpus = listed("features,speaker,text,rate", "f.npy,Al,oh,50")

@@ -89,7 +89,7 @@ def test_a_scheduler_that_does_not_answer_is_reported(chavf, new_cache, monkeypa
 def test_a_recording_that_a_worker_cannot_see_is_not_rejected(tmp_path):
     (path := tmp_path / "clip.mp4").write_text("as the first process saw it")
     source = clips.Source(FaceVideo(path), fingerprint(FaceVideo(path)))
-    assert "cannot be read" in clips._survey(source, "clip")
+    assert "cannot be read" in clips._survey_take({"clip": source})[0]
     path.unlink()
     with pytest.raises(ChavfError, match=r"a worker cannot open .*clip\.mp4"):
-        clips._survey(source, "clip")
+        clips._survey_take({"clip": source})

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from chavf_lib import __version__
-from chavf_lib.cli import cache, data, recipes, reports
+from chavf_lib.cli import cache, data, recipes, reports, takes
 
 
 def parser() -> ArgumentParser:
@@ -83,11 +83,26 @@ def parser() -> ArgumentParser:
     command = commands.add_parser("transcribe", help="read the lips in video files")
     command.add_argument("--model", type=Path, required=True, metavar="FILE", help="made by chavf train")
     command.add_argument("--audio", action="store_true", help="use the sound as well")
-    command.add_argument("--json", action="store_true", help="print a JSON list, with word times")
+    command.add_argument(
+        "--format", choices=("text", "json", "srt"), help="default: a line for each utterance"
+    )
+    command.add_argument(
+        "--json", action="store_true", help="the same as --format json, which has word times"
+    )
     command.add_argument("--cropped", action="store_true", help="the clips show only the mouth")
     command.add_argument("--rate", metavar="FPS", help="of folders and arrays (default: the model's)")
     command.add_argument("videos", nargs="+", metavar="VIDEO", help="a video file, folder of frames or array")
-    command.set_defaults(run=recipes.transcribe)
+    command.set_defaults(run=takes.transcribe)
+
+    command = commands.add_parser("split", help="find the utterances of a long take, as rows of a corpus.csv")
+    command.add_argument("video", metavar="VIDEO", help="a video file, folder of frames or array")
+    command.add_argument("--prompts", type=Path, required=True, metavar="FILE", help="a text on each line")
+    command.add_argument("--speaker", default="speaker", metavar="NAME", help="who is speaking")
+    command.add_argument("--lips", action="store_true", help="go by the lips, even if there is sound")
+    command.add_argument("--pause", type=float, metavar="SECONDS", help="the least that ends an utterance")
+    command.add_argument("--rate", metavar="FPS", help="of a folder or an array (default: 25)")
+    command.add_argument("--out", type=Path, metavar="FILE", help="a new .csv file (default: print the rows)")
+    command.set_defaults(run=takes.split)
 
     command = commands.add_parser("export", parents=[folds], help="write features and transcripts for HTK")
     command.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")

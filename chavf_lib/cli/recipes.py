@@ -1,4 +1,4 @@
-"""The commands that evaluate, compare, export, train and use a recipe."""
+"""The commands that evaluate, compare, export and train a recipe."""
 
 import json
 import runpy
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from chavf_lib import __version__
 from chavf_lib.cli.messages import warn
-from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.errors import ChavfError
 
 if TYPE_CHECKING:
     from chavf_lib.experiments import Experiment, Recipe
@@ -102,35 +102,6 @@ def train(options: Namespace) -> None:
         f"{options.model}: {recipe.name} trained on {counts}"
         + ("; it can use --audio" if model.audio else "")
     )
-
-
-def transcribe(options: Namespace) -> int:
-    from tqdm import tqdm
-
-    from chavf_lib.mouth.clips import frame_rate
-    from chavf_lib.recognition import load_model
-
-    model, rate = load_model(options.model), options.rate and frame_rate(options.rate)
-    if options.audio and not model.audio:
-        raise ChavfError(
-            f"{options.model} cannot use --audio, which needs a recipe with HMMs, trained with sound"
-        )
-    entries = []
-    for video in tqdm(options.videos, "Reading lips", leave=False, disable=None, delay=3):
-        try:
-            found = model.transcribe(video, audio=options.audio, cropped=options.cropped, rate=rate)
-            words, weight = [word._asdict() for word in found.words], round(found.audio_weight, 3)
-            entry = {"text": found.text, "words": words, "audio_weight": weight, "notes": found.notes}
-        except RecordingError as error:
-            entry = {"error": str(error)}
-        entries.append({"path": video, **entry, "version": __version__})
-        with tqdm.external_write_mode():
-            warn({}, [f"{video}: {note}" for note in ([entry["error"]] if "error" in entry else found.notes)])
-            if "text" in entry and not options.json:
-                print(video, entry["text"], sep="\t", flush=True)
-    if options.json:
-        print(json.dumps(entries))
-    return int(any("error" in entry for entry in entries))
 
 
 def _recipe_and_experiment(options: Namespace) -> tuple["Recipe", "Experiment"]:

@@ -6,9 +6,11 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from chavf_lib.corpora.spreadsheets import read_sheet
+from chavf_lib.corpora.spans import LIP_MARGIN, collide, read_labels, read_span
+from chavf_lib.corpora.spreadsheets import as_typed, read_sheet
 from chavf_lib.corpora.text import has_lost_letters, words_of
-from chavf_lib.errors import ChavfError
+from chavf_lib.errors import ChavfError, RecordingError
+from chavf_lib.mouth.takes import Span, parted
 
 ALIASES = {"already cropped": "cropped", "fps": "rate", "frame rate": "rate", "right view": "right"}
 SPLITS = {
@@ -24,7 +26,7 @@ LOST_LETTERS = (
 
 
 class Row(NamedTuple):
-    """The cells of one line. The first two columns must be there, and `video` or `features`."""
+    """The cells of one line. There must be a column `speaker`, `text` or `labels`, and `video` or `features`."""
 
     speaker: str
     text: str
@@ -56,37 +58,100 @@ class Row(NamedTuple):
         return bool(self.depth or self.right)
 
 
-def read_rows(sheet: Path) -> tuple[dict[str, tuple[int, Row]], dict[str, str]]:
-    """The line number and the row of each clip, by the clip's name; and why the other rows are left out."""
-    table = read_sheet(sheet, Row._fields[:2], Row._fields[2:], ALIASES)
-    if not (lines := {line: Row(*cells) for line, cells in table}):
+class Listed(NamedTuple):
+    """An utterance: its line in the sheet, its cells, and its span, which may be the whole clip."""
+
+    line: int
+    row: Row
+    span: Span
+
+
+def read_rows(sheet: Path) -> tuple[dict[str, Listed], dict[str, str]]:
+    """Each utterance by its name; and why the other rows are left out."""
+    table = read_sheet(sheet, ("speaker", "text or labels"), Row._fields[2:], ALIASES)
+    if not (lines := {line: Row(*map(as_typed, cells)) for line, cells in table}):
         raise ChavfError(f"{sheet} has no rows under its headings")
     if not any(row.clip for row in lines.values()):
         raise ChavfError(f"{sheet} names no clips: it needs a column video or features")
     rejected = {f"{sheet.name}, line {n}": "it names no video" for n, row in lines.items() if not row.clip}
     lines = _with_plain_splits(sheet, {line: row for line, row in lines.items() if row.clip})
 
-    clips: dict[Path, dict[int, Row]] = defaultdict(dict)
+    clips: dict[Path, list[Listed]] = defaultdict(list)
     for line, row in lines.items():
         _check_letters(f"{sheet}, line {line}", row)
         path = locate(sheet.parent, row.clip)
-        if "?" in row.clip and not path.exists():  # several such names may have become one
-            rejected[f"{sheet.name}, line {line}"] = missing(row.clip)
+        try:
+            if "?" in row.clip and not path.exists():  # several such names may have become one
+                raise RecordingError(missing(row.clip))
+            found = _utterances(line, row, sheet.parent, rejected)
+        except (RecordingError, OSError) as error:
+            rejected[f"{sheet.name}, line {line}"] = without_folders(error)
         else:
-            clips[path.resolve() if path.exists() else path][line] = row
-    _refuse_unsupported(sheet, clips.values())
+            if found:
+                clips[path.resolve() if path.exists() else path] += found
 
-    rows = {}
-    names = short_names([next(iter(same.values())).clip for same in clips.values()], sheet.parent)
+    rows: dict[str, Listed] = {}
+    names = short_names([same[0].row.clip for same in clips.values()], sheet.parent)
     for name, same in zip(names, clips.values(), strict=True):
-        (first, row), *others = same.items()
-        if conflict := _conflict(same.values()):
-            numbers = " and ".join(map(str, same))
-            rejected[name] = f"lines {numbers} of {sheet.name} give it different {conflict}"
-        else:
-            rows[name] = first, row
-            rejected |= {f"{sheet.name}, line {n}": f"it repeats line {first}, {name}" for n, _ in others}
+        rows |= _distinct(name, same, sheet, rejected)
     return rows, rejected
+
+
+def _utterances(line: int, row: Row, folder: Path, rejected: dict[str, str]) -> list[Listed]:
+    """The utterance of a row, or those of its label file. A label that cannot be used goes to `rejected`."""
+    if (row.start or row.end or row.labels) and (row.has_depth or row.features):
+        raise RecordingError("start, end and labels cannot cut depth, a right view or features")
+    if not row.labels:
+        return [Listed(line, row, read_span(row.start, row.end))]
+    if row.text or row.start or row.end:
+        raise RecordingError("its labels give the texts and the times, so leave text, start and end empty")
+    found = []
+    for number, start, end, text in read_labels(path := existing(folder, row.labels)):
+        try:
+            found.append(Listed(line, row._replace(text=text), read_span(start, end)))
+        except RecordingError as error:
+            rejected[f"{path.name}, line {number} (for line {line})"] = str(error)
+    return found
+
+
+def _distinct(clip: str, listed: list[Listed], sheet: Path, rejected: dict[str, str]) -> dict[str, Listed]:
+    """The utterances of one clip by their names, so that no two share a frame. The rest go to `rejected`."""
+    spans: dict[str, list[Listed]] = defaultdict(list)
+    for one in listed:
+        start, end = one.span
+        spans[clip if one.span == Span() else f"{clip} at {start:.2f}-{end:.2f}".replace("-inf", "-")] += [
+            one
+        ]
+    kept: dict[str, Listed] = {}
+    for name, (first, *others) in spans.items():
+        if conflict := _conflict([one.row for one in spans[name]]):
+            numbers = " and ".join(str(one.line) for one in spans[name])
+            rejected[name] = f"lines {numbers} of {sheet.name} give it different {conflict}"
+        elif rival := next((other for other, one in kept.items() if collide(one.span, first.span)), None):
+            rejected[name] = f"it overlaps {rival} ({sheet.name}, line {first.line})"
+        else:
+            kept[name] = first
+            rejected |= {
+                f"{sheet.name}, line {o.line}": f"it repeats line {first.line}, {name}" for o in others
+            }
+    kept = dict(sorted(kept.items(), key=lambda item: item[1].span))
+    margins = [LIP_MARGIN if one.row.labels else 0.0 for one in kept.values()]
+    apart = parted([one.span for one in kept.values()], margins)
+    return {name: one._replace(span=span) for (name, one), span in zip(kept.items(), apart, strict=True)}
+
+
+def existing(folder: Path, cell: str) -> Path:
+    """The file that a cell names. Its row is rejected if there is none."""
+    if not (path := locate(folder, cell)).exists():
+        raise RecordingError(missing(cell))
+    return path
+
+
+def without_folders(error: ChavfError | OSError) -> str:
+    """The reason to reject a row. It goes into models and reports, which hold no absolute path."""
+    if isinstance(error, OSError):
+        return f"{Path(error.filename or 'a file').name} cannot be opened ({error.strerror})"
+    return str(error)
 
 
 def locate(folder: Path, cell: str) -> Path:
@@ -150,22 +215,6 @@ def _check_letters(place: str, row: Row) -> None:
     ):
         if lost and words_of(cell):  # a cell without any letter may mean "unknown", and only rejects its row
             raise ChavfError(f"{place}: the {column} {cell!r} seems to have lost letters. {LOST_LETTERS}")
-
-
-def _refuse_unsupported(sheet: Path, clips: Collection[dict[int, Row]]) -> None:
-    """Stop at the columns that would cut or label a clip, which are not obeyed."""
-    for same in clips:
-        if len({row.start for row in same.values()}) > 1:
-            raise ChavfError(
-                f"{sheet}, line {min(same)}: its video has rows with different starts, but long takes "
-                "are not supported. Cut the video into one clip for each utterance"
-            )
-    for line, row in (item for same in clips for item in same.items()):
-        if column := next((name for name in ("start", "end", "labels") if getattr(row, name)), None):
-            raise ChavfError(
-                f"{sheet}, line {line}: the column {column} is not supported, since a clip is read whole "
-                "and is labelled only by its text. Remove or rename the column"
-            )
 
 
 def _conflict(rows: Collection[Row]) -> str | None:

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from chavf_lib.corpora.calibration import read_calibration
-from chavf_lib.corpora.clip_list import LOST_LETTERS, Row, locate, missing, read_rows
-from chavf_lib.corpora.corpus import SHEETS, Listing, Request, Utterance, files_under
+from chavf_lib.corpora.clip_list import LOST_LETTERS, Row, existing, locate, read_rows, without_folders
+from chavf_lib.corpora.corpus import SHEETS, Listing, Recording, Request, Utterance, files_under
 from chavf_lib.corpora.manifest import manifest
 from chavf_lib.corpora.recordings.depth import KinectImages, StereoVideo
+from chavf_lib.corpora.recordings.excerpt import Excerpt
 from chavf_lib.corpora.recordings.faces import FaceImages, FaceVideo
 from chavf_lib.corpora.recordings.precomputed import Precomputed, Video
 from chavf_lib.corpora.settings import switch
@@ -20,6 +22,7 @@ from chavf_lib.mouth.arrays import feature_shape
 from chavf_lib.mouth.clips import FRAME_RATE, frame_rate, is_array
 from chavf_lib.mouth.depth import RgbdRig, StereoRig
 from chavf_lib.mouth.images import numbered_images
+from chavf_lib.mouth.takes import Span
 
 SHEET = SHEETS[0]
 
@@ -31,19 +34,22 @@ def read(request: Request) -> Listing:
     sheet, folder = sheets[0], sheets[0].parent
     rows, rejected = read_rows(sheet)
     rejected |= {other.name: f"only {sheet.name} is read, unless --root names this" for other in sheets[1:]}
-    depth = any(row.has_depth for _, row in rows.values())
-    features = any(row.features for _, row in rows.values())
+    depth = any(row.has_depth for _, row, _ in rows.values())
+    features = any(row.features for _, row, _ in rows.values())
 
     spellings: dict[tuple[str, ...], str] = {}
     utterances, widths, reasons = [], {}, {}
-    for name, (_, row) in rows.items():
+    whole = cache(lambda row: _recording(row, folder, request))  # so that a take's folder is listed once
+    for name, (_, row, span) in rows.items():
         try:
             _check_cells(row, depth, features)
-            recording = _recording(row, folder, request)
+            recording: Recording = whole(row._replace(text="", start="", end=""))
+            if span != Span() and isinstance(recording, FaceVideo | FaceImages):
+                recording = Excerpt(recording, span)
             if isinstance(recording, Precomputed):
                 widths[name] = feature_shape(recording.path)[1]
         except (ChavfError, OSError) as error:
-            reasons[name] = _without_folders(error)
+            reasons[name] = without_folders(error)
             continue
         speaker = spellings.setdefault(row.person, row.speaker)
         utterances.append(Utterance(name, speaker, words_of(row.text), recording, split=row.split or None))
@@ -113,10 +119,10 @@ def _check_cells(row: Row, depth: bool, features: bool) -> None:
 
 def _recording(row: Row, folder: Path, request: Request) -> Video | Precomputed:
     rate = frame_rate(row.rate) if row.rate else None
-    sound = _file(folder, row.audio) if row.audio else None
+    sound = existing(folder, row.audio) if row.audio else None
     if not row.features:
         return _video(row, folder, request, rate, sound)
-    features = _file(folder, row.features)
+    features = existing(folder, row.features)
     if not row.video:
         return Precomputed(features, None, rate, sound)
     timed = _is_video_file(locate(folder, row.video))  # so the rate is that of the features alone
@@ -124,7 +130,7 @@ def _recording(row: Row, folder: Path, request: Request) -> Video | Precomputed:
 
 
 def _video(row: Row, folder: Path, request: Request, rate: float | None, sound: Path | None) -> Video:
-    video = _file(folder, row.video)
+    video = existing(folder, row.video)
     cropped = switch("cropped", row.cropped) if row.cropped else is_array(video)
     if not row.has_depth and not video.is_dir():
         return FaceVideo(video, cropped, sound, rate)
@@ -135,24 +141,18 @@ def _video(row: Row, folder: Path, request: Request, rate: float | None, sound: 
         raise RecordingError("an array cannot have depth or a right view")
     if cropped or (row.depth and row.right):
         raise RecordingError("it may have only one of depth, right and cropped")
-    rig = _calibration(_file(folder, row.calibration)) if row.calibration else request.calibration
+    rig = _calibration(existing(folder, row.calibration)) if row.calibration else request.calibration
     if rig is None:
         raise RecordingError("it needs a calibration: a file with a line such as 'focal: 494'")
     if row.depth:
         rig = rig if isinstance(rig, RgbdRig) else RgbdRig(rig.camera, rig.camera)
-        colour, depth = numbered_images(video), numbered_images(_file(folder, row.depth), depth=True)
+        colour, depth = numbered_images(video), numbered_images(existing(folder, row.depth), depth=True)
         paired = KinectImages.paired(colour, depth, rate or FRAME_RATE, rig, request.icp, step=None)
         return replace(paired, sound=sound)
-    right = _file(folder, row.right)
+    right = existing(folder, row.right)
     if isinstance(rig, RgbdRig) or not (_is_video_file(video) and _is_video_file(right)):
         raise RecordingError("a stereo pair must be two video files, with a calibration in YAML")
     return StereoVideo(video, right, sound or video, rig, request.icp, rate)
-
-
-def _file(folder: Path, cell: str) -> Path:
-    if not (path := locate(folder, cell)).exists():
-        raise RecordingError(missing(cell))
-    return path
 
 
 def _calibration(path: Path) -> StereoRig | RgbdRig:
@@ -160,13 +160,6 @@ def _calibration(path: Path) -> StereoRig | RgbdRig:
         return read_calibration(path)
     except ChavfError as error:
         raise RecordingError(str(error).replace(str(path), path.name)) from error
-
-
-def _without_folders(error: ChavfError | OSError) -> str:
-    """The reason to reject a row. It goes into models and reports, which hold no absolute path."""
-    if isinstance(error, OSError):
-        return f"{Path(error.filename or 'a file').name} cannot be opened ({error.strerror})"
-    return str(error)
 
 
 def _odd_widths(widths: dict[str, int]) -> dict[str, str]:

@@ -9,6 +9,24 @@ from pathlib import Path
 from chavf_lib.errors import ChavfError
 
 Rows = list[tuple[int, list[str]]]  # the cells of each row, with its line number
+_FORMULA = r"(?='*[=+@\t\r-])"  # a spreadsheet would run a cell that starts so, unless an apostrophe leads
+_VALUE = r"(?='*(?:0\d|\d+[-/:.,eE]\d|\d{12})[-/:.,\d]*$)"  # it would drop zeros, or make a date
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run or rewrite. `as_typed` takes it off.
+
+    Examples
+    --------
+    >>> [as_text(cell) for cell in ("=1+1", "007", "7", "hello")]
+    ["'=1+1", "'007", '7', 'hello']
+    """
+    return re.sub(f"^(?:{_FORMULA}|{_VALUE})", "'", cell)
+
+
+def as_typed(cell: str) -> str:
+    """Take off the apostrophe that `as_text` puts before a cell."""
+    return re.sub(f"^'(?:{_FORMULA}|{_VALUE})", "", cell)
 
 
 def read_sheet(
@@ -21,7 +39,8 @@ def read_sheet(
     path : Path
         The table starts under the first row that names all `columns`, in any order and letter case.
     columns, optional : sequence of str
-        The headings that must be there, and those that may be.
+        The headings that must be there, and those that may be. Of "text or labels" either will do, and the
+        cell is that of the first.
     aliases : mapping of str to str
         The column that another heading stands for.
 
@@ -32,7 +51,7 @@ def read_sheet(
     cells : list of str
         Those of `columns` and then of `optional`, which are empty where the table lacks them.
     """
-    wanted = [*columns, *optional]
+    wanted = [*(column.partition(" or ")[0] for column in columns), *optional]
     read = _workbook_table if path.suffix.lower() == ".xlsx" else _csv_table
     if not (table := read(path, columns, aliases)):
         raise ChavfError(f"{path} has no row that names the columns {' and '.join(columns)}")
@@ -105,6 +124,6 @@ def _under_headings(
     for index, (_, row) in enumerate(rows):
         headings = (" ".join(re.findall(r"[^\W_]+", cell.lower())) for cell in row)
         names = [aliases.get(heading, heading) for heading in headings]
-        if set(columns) <= set(names):
+        if all(set(column.split(" or ")) & set(names) for column in columns):
             return names, rows[index + 1 :]
     return None

@@ -2,8 +2,9 @@
 
 import errno
 import uuid
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import cv2
@@ -11,10 +12,12 @@ import numpy as np
 
 from chavf_lib.cache import ForeignCodeError, Stage, fingerprint, results
 from chavf_lib.corpora import Corpus, Recording, Utterance
+from chavf_lib.corpora.recordings.excerpt import Excerpt, decoded
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments.user_features import StoredOutputs
 from chavf_lib.features import add_noise
 from chavf_lib.mouth import Mouth
+from chavf_lib.mouth.takes import Span
 from chavf_lib.recognition.augmentation import augment
 from chavf_lib.recognition.examples import Example, Feature, cepstra_of, check_in_step
 
@@ -120,28 +123,51 @@ def prepare(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
 
 def survey(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
     """Crop every mouth and take the MFCCs of every sound. A bad recording is set aside, with its reason."""
-    rejected, unique = dict(corpus.rejected), dict[str, Clip]()
+    rejected, groups = dict(corpus.rejected), defaultdict[str, list[Clip]](list)
+    hashed = cache(fingerprint)
     for utterance in corpus.utterances:
+        recording = utterance.recording
         try:
-            key = fingerprint(utterance.recording)
+            key = hashed(recording.take) if isinstance(recording, Excerpt) else fingerprint(recording)
         except OSError as error:
             rejected[utterance.name] = f"{_file_name(error)} cannot be opened ({error.strerror})"
             continue
         except ForeignCodeError:  # a user's own kind of recording is read afresh by each experiment
             key = f"own {uuid.uuid4().hex}"
-        if key in unique:  # or one could be trained on, and the other tested
-            rejected[utterance.name] = f"it is a copy of {unique[key].name}"
+        start, end = span = _span(recording)
+        shared = (
+            c for c in groups[key] if start < (own := _span(c.source.recording)).end and own.start < end
+        )
+        if twin := next(shared, None):  # or one could be trained on, and the other tested
+            rejected[utterance.name] = f"it is a copy of {twin.name}"
         else:
-            unique[key] = Clip(utterance, Source(utterance.recording, key))
+            groups[key].append(Clip(utterance, Source(recording, key if span == Span() else f"{key} {span}")))
 
-    stages = [Stage("clips", _survey, (clip.source, clip.name), READING) for clip in unique.values()]
-    clips = []
-    for clip, found in zip(unique.values(), results(stages, jobs, "Reading recordings"), strict=True):
-        if isinstance(found, str):
-            rejected[clip.name] = found
-        else:
-            clips.append(replace(clip, **found))
-    return Prepared(clips, rejected)
+    takes = [sorted(group, key=lambda clip: _span(clip.source.recording)) for group in groups.values()]
+    stages = [Stage("clips", _survey_take, ({c.name: c.source for c in take},), READING) for take in takes]
+    clips = {}
+    for take, surveys in zip(takes, results(stages, jobs, "Reading recordings"), strict=True):
+        for clip, found in zip(take, surveys, strict=True):
+            if isinstance(found, str):
+                rejected[clip.name] = found
+            else:
+                clips[id(clip.utterance)] = replace(clip, **found)
+    return Prepared([clips.pop(id(u)) for u in corpus.utterances if id(u) in clips], rejected)
+
+
+def _span(recording: Recording) -> Span:
+    return recording.span if isinstance(recording, Excerpt) else Span()
+
+
+def _survey_take(sources: dict[str, Source]) -> list[dict[str, Any] | str]:
+    """Survey a clip, or the excerpts of a take, whose mouths and sounds reach the cache in one decoding."""
+    name, first = next(iter(sources.items()))
+    excerpts = [source.recording for source in sources.values() if isinstance(source.recording, Excerpt)]
+    at_hand = zip(sources.items(), decoded(excerpts) if excerpts else [first.recording], strict=True)
+    found = [_survey(replace(source, recording=recording), own) for (own, source), recording in at_hand]
+    if any(isinstance(one, str) or one["notes"] for one in found):
+        _check_unchanged(excerpts[0].take if excerpts else first.recording, first.cache_key, name)
+    return found
 
 
 def _survey(source: Source, name: str) -> dict[str, Any] | str:
@@ -153,13 +179,13 @@ def _survey(source: Source, name: str) -> dict[str, Any] | str:
         check_in_step(replace(clip, rate=mouth.rate))
         return found | {"has_sound": clip.cepstra() is not None}
     except (RecordingError, MemoryError, cv2.error) as error:
-        _check_own_fault(source, name, error)
+        _check_own_fault(name, error)
         return (
             found | {"notes": (*found["notes"], f"its sound is not used: {error}")} if found else str(error)
         )
 
 
-def _check_own_fault(source: Source, name: str, error: BaseException) -> None:
+def _check_own_fault(name: str, error: BaseException) -> None:
     """A rejection is stored, so it must be due to the recording, and not to the state of this machine."""
     cause: BaseException | None = error
     while cause:
@@ -171,8 +197,12 @@ def _check_own_fault(source: Source, name: str, error: BaseException) -> None:
         cause = cause.__cause__ or cause.__context__
     if not isinstance(error, RecordingError):
         raise error
+
+
+def _check_unchanged(recording: Recording, key: str, name: str) -> None:
+    """A fault is stored under the `key` that the files had at the start, so they must still have it."""
     try:
-        if not source.cache_key.startswith("own") and fingerprint(source.recording) != source.cache_key:
+        if not key.startswith("own") and not key.startswith(fingerprint(recording)):
             raise ChavfError(f"{name} changed while it was being read: run the command again")
     except OSError as failure:
         raise ChavfError(f"a worker cannot open {failure.filename} ({failure.strerror})") from failure
@@ -195,8 +225,14 @@ def _augmented_mouth(source: Source) -> Mouth:
     return augment(_bare(source).mouth())
 
 
+def _audio(source: Source) -> np.ndarray | None:
+    return source.recording.audio()
+
+
 def _sound(source: Source, noise: Noise | None) -> np.ndarray | None:
-    if (sound := source.recording.audio()) is None or noise is None or noise.snr is None:
+    kept = isinstance(source.recording, Excerpt)  # or its whole take would be decoded for each use
+    sound = Stage("sounds", _audio, (source,), READING).result() if kept else _audio(source)
+    if sound is None or noise is None or noise.snr is None:
         return sound
     return add_noise(sound, noise.snr, colour=noise.colour)
 

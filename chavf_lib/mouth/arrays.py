@@ -13,20 +13,15 @@ from numpy.lib import format as npy
 from scipy.io import loadmat, whosmat
 
 from chavf_lib.errors import RecordingError
-from chavf_lib.mouth.media import MAX_PIXELS, MAX_SECONDS
+from chavf_lib.mouth.losses import MAX_SECONDS, check_length
+from chavf_lib.mouth.media import MAX_PIXELS
 
 MAX_BYTES = 2**30  # of one array, unpacked
 VIDEO_KEYS, FEATURE_KEYS = ("video", "frames", "data"), ("features", "data")
 AVLETTERS_SIZE, AVLETTERS_RATE = (80, 60), 25.0
 
 
-def check_duration(seconds: float) -> None:
-    """Refuse a clip whose last frame comes later after its first than the limit allows."""
-    if seconds > MAX_SECONDS:
-        raise RecordingError(f"it lasts {seconds:.0f} s, which is longer than the limit of {MAX_SECONDS} s")
-
-
-def read_video_array(path: Path, rate: float) -> np.ndarray:
+def read_video_array(path: Path, rate: float, limit: float = MAX_SECONDS) -> np.ndarray:
     """Read a .npy or .npz file of gray or RGB frames, `rate` of them a second, as (T, H, W) uint8."""
     with _numpy_file(path, VIDEO_KEYS, "it") as (file, shape):
         if len(shape) < 3 or shape[3:] not in [(), (1,), (3,), (4,)] or min(shape[1:3]) <= 4:
@@ -36,7 +31,7 @@ def read_video_array(path: Path, rate: float) -> np.ndarray:
             )
         if shape[1] * shape[2] > MAX_PIXELS:
             raise RecordingError(f"its frames are larger than the limit of {MAX_PIXELS:,} pixels")
-        check_duration((shape[0] - 1) / rate)
+        check_length((shape[0] - 1) / rate, limit)
         video = npy.read_array(file, allow_pickle=False)
     if not len(video):
         raise RecordingError("it has no frames")
@@ -93,14 +88,14 @@ def read_features(path: Path) -> np.ndarray:
     return np.ascontiguousarray(features, np.float64 if features.itemsize > 4 else np.float32)
 
 
-def read_avletters_matrix(path: Path) -> np.ndarray:
+def read_avletters_matrix(path: Path, limit: float = MAX_SECONDS) -> np.ndarray:
     """Read (T, 60, 80) uint8 from a MATLAB file whose `vid` has a column of pixels for each frame."""
     pixels = math.prod(AVLETTERS_SIZE)
     with _opened(path, "it", "a MATLAB file") as file:
         shape: tuple[int, ...] = next((shape for name, shape, _ in whosmat(file) if name == "vid"), ())
         if shape[:-1] != (pixels,):
             raise RecordingError(f"it has no matrix 'vid' of {pixels} rows")
-        check_duration((shape[1] - 1) / AVLETTERS_RATE)
+        check_length((shape[1] - 1) / AVLETTERS_RATE, limit)
         columns = np.asarray(loadmat(file, variable_names=["vid"])["vid"])
     if columns.dtype.kind not in "uif" or not np.isin(columns, np.arange(256)).all():
         raise RecordingError("its pixels are not whole numbers from 0 to 255")

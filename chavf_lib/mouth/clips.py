@@ -10,6 +10,7 @@ from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.arrays import AVLETTERS_RATE, read_avletters_matrix, read_video_array
 from chavf_lib.mouth.clip import CROP_SIZE, Mouth
 from chavf_lib.mouth.images import ImageFiles, frame_times, numbered_images
+from chavf_lib.mouth.losses import MAX_SECONDS
 from chavf_lib.mouth.media import VideoFile
 from chavf_lib.mouth.tracking import Frames
 
@@ -17,7 +18,7 @@ FRAME_RATE = 25.0  # of a folder of images or an array, unless it is given
 RATES = (1, 1000)
 
 
-def open_frames(path: Path | str, rate: float = FRAME_RATE) -> Frames:
+def open_frames(path: Path | str, rate: float = FRAME_RATE, limit: float = MAX_SECONDS) -> Frames:
     """Open a clip as gray frames with their times.
 
     Parameters
@@ -28,6 +29,8 @@ def open_frames(path: Path | str, rate: float = FRAME_RATE) -> Frames:
         0 to 255, or floats from 0 to 1. Of several in a .npz file, ``video``, ``frames`` or ``data`` is read.
     rate : float
         Frames a second of a folder or a NumPy array. A video file has its own, and a .mat file has 25.
+    limit : float
+        The seconds that the clip may last.
 
     Returns
     -------
@@ -51,13 +54,13 @@ def open_frames(path: Path | str, rate: float = FRAME_RATE) -> Frames:
     path, rate = Path(path), frame_rate(str(rate))
     if path.is_dir():
         images = numbered_images(path)
-        return ImageFiles(list(images.values()), frame_times(images, rate))
+        return ImageFiles(list(images.values()), frame_times(images, rate), limit)
     if not is_array(path):
-        return VideoFile(path)
+        return VideoFile(path, limit)
     if path.suffix.lower() == ".mat":
-        video, rate = read_avletters_matrix(path), AVLETTERS_RATE
+        video, rate = read_avletters_matrix(path, limit), AVLETTERS_RATE
     else:
-        video = read_video_array(path, rate)
+        video = read_video_array(path, rate, limit)
     return [(index / rate, image) for index, image in enumerate(video)]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from chavf_lib.errors import RecordingError
-from chavf_lib.mouth.arrays import check_duration
+from chavf_lib.mouth.losses import MAX_SECONDS, check_length
 from chavf_lib.mouth.media import MAX_PIXELS
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp", ""}
@@ -21,8 +21,8 @@ IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tif
 class ImageFiles:
     """The (seconds, gray image) frames of image files, which each loop reads anew."""
 
-    def __init__(self, paths: Sequence[Path], times: Sequence[float]) -> None:
-        check_duration(times[-1] - times[0])
+    def __init__(self, paths: Sequence[Path], times: Sequence[float], limit: float = MAX_SECONDS) -> None:
+        check_length(times[-1] - times[0], limit)
         self.paths, self.times = paths, times
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:

@@ -13,7 +13,7 @@ from av.container import InputContainer
 
 from chavf_lib.errors import RecordingError
 
-MAX_SECONDS = 60
+MAX_SECONDS, MAX_TAKE = 60, 3600  # of one utterance, and of a take that holds many
 MAX_LOST = 0.1  # share of a video's length
 NOTED_GAP, BRIDGED_GAP = 0.25, 0.5  # seconds without a picture
 TORN = "it is cut short: it breaks off, and does not state how long it was"
@@ -44,13 +44,17 @@ class Survey:
     open_ended: bool
 
 
-def check_length(seconds: float) -> None:
-    """Reject a recording that is over the limit."""
-    if seconds > MAX_SECONDS:
-        raise RecordingError(f"it is longer than the limit of {MAX_SECONDS} s")
+class TooLongError(RecordingError):
+    """A recording lasts longer than the limit that it was opened with."""
 
 
-def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Survey:
+def check_length(seconds: float, limit: float = MAX_SECONDS) -> None:
+    """Reject a recording whose last frame comes later after its first than the limit allows."""
+    if seconds > limit:
+        raise TooLongError(f"it is longer than the limit of {limit} s")
+
+
+def survey(path: Path, container: InputContainer, stream: av.VideoStream, limit: float) -> Survey:
     """Read all packets of a newly opened file, and reject it if it is too long or plainly cut short."""
     kind = container.format.name.split(",")[0]
     stamps: list[float] = []
@@ -71,7 +75,7 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
             stamped &= packet.pts is not None  # a program stream may stamp only some frames
             if packet.pts is not None:
                 stamps.append(packet.pts * unit)
-            check_length(max(played, stamps[-1] - stamps[0] if stamps else 0) - 1)
+            check_length(max(played, stamps[-1] - stamps[0] if stamps else 0) - 1, limit)
 
     steps = np.diff(np.unique(stamps[restart:] if stamped else []))
     period = float(np.median(steps)) if len(steps) else 1 / float(stream.guessed_rate or 25)
@@ -124,21 +128,25 @@ def _stated_seconds(kind: str, container: InputContainer, stream: av.VideoStream
     return None
 
 
-def loss_notes(times: list[float], lost: float, packets: Survey) -> tuple[str, ...]:
+def loss_notes(
+    times: list[float], period: float, damaged: int, lost: float = 0, missing: float = 0
+) -> tuple[str, ...]:
     """Notes on what is missing from frames at `times`, or a rejection if that is too much.
 
-    `lost` is the seconds before the first frame and after the last whose packets could not be decoded.
+    `damaged` counts the frames that the decoder patched, and `lost` is the seconds before the first frame and
+    after the last whose packets could not be decoded. `period` and `missing` are those of a `Survey`.
     """
     steps = np.diff(times)
-    gaps = float(np.sum(steps[steps > max(NOTED_GAP, 2.5 * packets.period)] - packets.period))
-    length = times[-1] + packets.period + lost + packets.missing
-    if lost + packets.missing > max(MAX_LOST * length, 2.5 * packets.period):
+    gaps = float(np.sum(steps[steps > max(NOTED_GAP, 2.5 * period)] - period))
+    length = times[-1] + period + lost + missing
+    if lost + missing > max(MAX_LOST * length, 2.5 * period):
         raise RecordingError(f"it is damaged or cut short: {times[-1]:.1f} of {length:.1f} s can be read")
     if gaps > max(MAX_LOST * length, BRIDGED_GAP):
         raise RecordingError(f"it has gaps: {gaps:.1f} of its {length:.1f} s have no pictures")
     notes = {
-        "the end of the file is missing": packets.missing > 0,
-        f"{lost:.1f} s at its start or end cannot be decoded": lost > 2.5 * packets.period,
+        f"{damaged} damaged frame(s) were patched": damaged > 0,
+        "the end of the file is missing": missing > 0,
+        f"{lost:.1f} s at its start or end cannot be decoded": lost > 2.5 * period,
         f"gaps of {gaps:.1f} s without pictures were bridged": gaps > 0,
     }
     return tuple(note for note, applies in notes.items() if applies)

@@ -4,9 +4,10 @@ from bisect import insort
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from io import BytesIO
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import av
 import cv2
@@ -83,6 +84,8 @@ class VideoFile:
     ----------
     path : Path or str
         A file in any format that FFmpeg reads.
+    limit : float
+        The seconds that it may last.
 
     Attributes
     ----------
@@ -96,8 +99,8 @@ class VideoFile:
     >>> times, images = zip(*VideoFile("hello.mp4"))  # doctest: +SKIP
     """
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
+    def __init__(self, path: Path | str, limit: float = MAX_SECONDS) -> None:
+        self.path, self.limit = Path(path), limit
         self.damaged = 0
         self.notes: tuple[str, ...] = ()
 
@@ -114,8 +117,7 @@ class VideoFile:
         if not times:
             raise RecordingError("it has no frames that can be decoded")
         lost = max(first - packets.first, 0) + max(packets.last - last, 0)
-        patched = (f"{self.damaged} damaged frame(s) were patched",) if self.damaged else ()
-        self.notes = patched + loss_notes(times, lost, packets)
+        self.notes = loss_notes(times, packets.period, self.damaged, lost, packets.missing)
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
@@ -130,7 +132,7 @@ class VideoFile:
 
     def _survey(self) -> Survey:
         with self._opened() as (container, stream):
-            return survey(self.path, container, stream)
+            return survey(self.path, container, stream, self.limit)
 
     def _origins(self) -> Iterator[float]:
         """The time stamp that stands for 0 s: at the first frame, and again after each restart."""
@@ -157,7 +159,7 @@ class VideoFile:
             elif stamp <= previous:
                 continue
             previous = stamp
-            check_length(stamp - origin)
+            check_length(stamp - origin, self.limit)
             yield frame, stamp, origin
 
     def _decode(
@@ -212,29 +214,34 @@ def read_audio(path: Path | str) -> np.ndarray | None:
     --------
     >>> seconds = len(read_audio("hello.mp4")) / SAMPLE_RATE  # doctest: +SKIP
     """
-    with _open(Path(path)) as container:
-        if not container.streams.audio:
-            return None
-        stream = container.streams.audio[0]
-        if stream.codec_context is None:
-            raise RecordingError("its audio codec is unknown")
-        origins = VideoFile(path)._origins() if _pictures(container) else iter(())
-        frames = (frame for packet in container.demux(stream) for frame in _decoded(packet) or ())
-        sound = np.zeros(0, np.float32)
-        for (start, *_), run in groupby(_placed(frames, origins), key=lambda placed: placed[0]):
-            resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
-            pieces = [piece for _, frame in run for piece in resampler.resample(frame)] + resampler.resample(
-                None
-            )
-            place = round(start * SAMPLE_RATE)
-            samples = np.concatenate([sound[:0], *(piece.to_ndarray()[0] for piece in pieces)])
-            kept = sound[: max(place, 0)]
-            sound = np.append(np.pad(kept, (0, max(place - len(kept), 0))), samples[max(-place, 0) :])
+    write_sound(Path(path), file := BytesIO(), MAX_SECONDS)
+    sound = np.frombuffer(bytearray(file.getbuffer()), np.float32)
     return sound if sound.any() else None
 
 
+def write_sound(path: Path, file: IO[bytes], limit: float) -> None:
+    """Write the float32 samples that `read_audio` describes to an empty file, a piece at a time."""
+    with _open(path) as container:
+        if not container.streams.audio:
+            return
+        stream = container.streams.audio[0]
+        if stream.codec_context is None:
+            raise RecordingError("its audio codec is unknown")
+        origins = VideoFile(path, limit)._origins() if _pictures(container) else iter(())
+        frames = (frame for packet in container.demux(stream) for frame in _decoded(packet) or ())
+        for (start, *_), run in groupby(_placed(frames, origins, limit), key=lambda placed: placed[0]):
+            resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
+            place = round(start * SAMPLE_RATE)
+            file.seek(4 * max(place, 0))  # A gap before this place is filled with zeros.
+            for frame in chain((frame for _, frame in run), [None]):
+                for piece in resampler.resample(frame):
+                    file.write(piece.to_ndarray()[0, max(-place, 0) :].tobytes())
+                    place += piece.samples
+            file.truncate()
+
+
 def _placed(
-    frames: Iterable[av.AudioFrame], origins: Iterator[float]
+    frames: Iterable[av.AudioFrame], origins: Iterator[float], limit: float
 ) -> Iterator[tuple[tuple, av.AudioFrame]]:
     """Each frame with its run: the second at which unbroken sound of one format starts, and that format."""
     origin, previous, start, due, form = None, 0.0, 0.0, 0.0, None
@@ -247,5 +254,5 @@ def _placed(
         if (own := (frame.format.name, frame.layout.name, frame.sample_rate)) != form:
             start, form = due, own
         previous, due = stamp, due + frame.samples / frame.sample_rate
-        check_length(due - 1)
+        check_length(due - 1, limit)
         yield (start, form), frame

@@ -1,7 +1,9 @@
 """A fitted lip reader, with all else that it takes to transcribe a user's files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,15 +11,22 @@ import numpy as np
 
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.features import HMM_RATE
-from chavf_lib.mouth import Mouth, detect_face, find_mouth, read_audio
+from chavf_lib.hmm import TooShortError
+from chavf_lib.mouth import Mouth, find_mouth
 from chavf_lib.mouth.clips import is_array, open_frames, resize_mouth
 from chavf_lib.mouth.cropping import CROP_WIDTH
+from chavf_lib.mouth.endpoints import heard_utterances, seen_utterances
+from chavf_lib.mouth.losses import MAX_SECONDS, MAX_TAKE, TooLongError
+from chavf_lib.mouth.take_mouth import TakeMouth, shows_face
+from chavf_lib.mouth.takes import Soundtrack, Span
 from chavf_lib.mouth.tracking import Frames
 from chavf_lib.recognition.audio_stream import AudioStream
-from chavf_lib.recognition.examples import ArrayExample, check_in_step
+from chavf_lib.recognition.examples import SLACK, ArrayExample
 from chavf_lib.recognition.reader import LipReader
+from chavf_lib.recognition.sentences import SHORTEST_PAUSE, Part, has_sentences, whole_sentences
 
-LOOK_EVERY = 8  # frames between the looks for a face, in a clip that may show only a mouth
+SHORT_CLIP = 10  # seconds up to which a clip is read as a whole, unless a grammar tells its sentences apart
+ONE_SENTENCE = 5  # seconds up to which it is read as a whole even then
 
 
 class Word(NamedTuple):
@@ -29,11 +38,16 @@ class Word(NamedTuple):
 
 
 class Transcript(NamedTuple):
-    """The words of a clip, the weight that its sound had in them, and notes on what was wrong with it."""
+    """The words of an utterance, the weight that its sound had in them, and notes on what was wrong.
+
+    `start` and `end` are the seconds, from the clip's first frame, between which it was read.
+    """
 
     words: list[Word]
     audio_weight: float
     notes: tuple[str, ...]
+    start: float
+    end: float
 
     @property
     def text(self) -> str:
@@ -66,7 +80,7 @@ class Model:
     def transcribe(
         self, path: Path | str, *, audio: bool = False, cropped: bool = False, rate: float | None = None
     ) -> Transcript:
-        """Read the words in a clip. Raises `RecordingError` if the clip cannot be used.
+        """Read all the words in a clip of up to an hour. Raises `RecordingError` if the clip cannot be used.
 
         Parameters
         ----------
@@ -79,32 +93,99 @@ class Model:
             clip if the model was trained on such clips.
         rate : float, optional
             Frames a second of a folder or an array; by default, that of the training clips.
+
+        Returns
+        -------
+        Transcript
+            The words of all its `utterances`, one after the other.
+        """
+        found = list(self.utterances(path, audio=audio, cropped=cropped, rate=rate))
+        words, notes = [word for one in found for word in one.words], [n for one in found for n in one.notes]
+        weight = sum(one.audio_weight for one in found) / len(found)
+        return Transcript(words, weight, tuple(notes), found[0].start, found[-1].end)
+
+    def utterances(
+        self, path: Path | str, *, audio: bool = False, cropped: bool = False, rate: float | None = None
+    ) -> Iterator[Transcript]:
+        """Read each utterance of a clip or a long take in turn.
+
+        Parameters
+        ----------
+        path, audio, cropped, rate
+            As for `transcribe`. With `audio`, the pauses are found in the sound, and otherwise in the lips.
+
+        Yields
+        ------
+        Transcript
+            At least one. The first also has the notes on the whole take.
         """
         if audio and not self.audio:
             raise ChavfError("this model has no audio HMMs, so it can read only the lips")
-        reader, path = self.reader, Path(path).absolute()
-        mouth = resample_smoothly(
-            self._mouth(path, cropped, reader.rate if rate is None else rate), reader.rate
-        )
-        example, notes, weight = ArrayExample(mouth, reader.rate), mouth.notes, 0.0
-        if not reader.recogniser_.has_hmms(reader.grammar_):
-            return Transcript(
-                list(map(Word, reader.recogniser_.recognise(reader.track(example)))), weight, notes
-            )
+        path, rate = Path(path).absolute(), self.reader.rate if rate is None else rate
+        crop = partial(self._mouth, cropped=cropped, may_be_cropped=self.cropped or is_array(path))
         try:
-            example = _with_sound(example, path) if audio else example
+            take = TakeMouth(open_frames(path, rate, SHORT_CLIP), crop, whole=True)
+        except TooLongError:
+            take = TakeMouth(open_frames(path, rate, MAX_TAKE), crop)
+        sound, notes = None, take.notes
+        try:
+            sound = _sound(path, take.seconds) if audio else None
         except RecordingError as error:
             notes = (*notes, f"only the lips were read, as its sound cannot be used: {error}")
-        if self.audio and example.has_sound:
-            found, weight = self.audio.decode(reader, example)
-        else:
-            found = reader.hmm_recogniser().decode(reader.track(example))
-        words = [Word(unit, start / HMM_RATE, end / HMM_RATE) for start, end, unit in found.word_segments]
-        return Transcript(words, weight, notes)
+        faults = []
+        for part in self._parts(take, sound):
+            try:
+                yield self._read(part, notes)
+                notes = ()
+            except TooShortError as error:  # One brief movement must not end the reading of a take.
+                faults.append(f"from {part.span.start:.1f} to {part.span.end:.1f} s, {error}")
+        if faults:
+            raise TooShortError("; ".join(faults))
 
-    def _mouth(self, path: Path, cropped: bool, rate: float) -> Mouth:
-        frames = open_frames(path, rate)
-        if cropped or ((self.cropped or is_array(path)) and not _shows_face(frames)):
+    def _parts(self, take: TakeMouth, sound: Soundtrack | None) -> Iterator[Part]:
+        """Cut a take into its utterances. A short clip that has only one is left whole."""
+        reader, cut = self.reader, partial(self._part, take, sound)
+        grammatical = has_sentences(reader.grammar_) and reader.recogniser_.has_hmms(reader.grammar_)
+        spans = []
+        if take.times[-1] > (ONE_SENTENCE if grammatical else SHORT_CLIP):
+            pause = SHORTEST_PAUSE if grammatical else None
+            heard = heard_utterances(sound, pause) if sound else []
+            spans = heard or seen_utterances(take.times, take.movement, pause)
+            spans = [span for span in spans if np.ptp(np.searchsorted(take.times, span)) > 2]
+        if not spans and take.seconds > MAX_SECONDS:
+            raise RecordingError("no utterance was found in it: the lips must move, and rest in between")
+        parts = whole_sentences(reader, spans, cut) if grammatical else map(cut, spans)
+        first = list(islice(parts, 2))
+        if not first or (len(first) == 1 and take.times[-1] <= SHORT_CLIP):
+            first = [cut(Span())]
+        return chain(first, parts)
+
+    def _part(self, take: TakeMouth, sound: Soundtrack | None, span: Span) -> Part:
+        mouth, rate = take.within(span), self.reader.rate
+        start, end = float(mouth.times[0]), float(mouth.times[-1] + 1 / mouth.rate)
+        samples = sound.within(span if span == Span() else Span(start, end)) if sound else None
+        example = ArrayExample(
+            resample_smoothly(replace(mouth, times=mouth.times - start), rate), rate, samples
+        )
+        return Part(Span(start, end), example, self.reader.track(example))
+
+    def _read(self, part: Part, notes: tuple[str, ...]) -> Transcript:
+        reader, weight, (start, end) = self.reader, 0.0, part.span
+        if not reader.recogniser_.has_hmms(reader.grammar_):
+            words = list(map(Word, reader.recogniser_.recognise(part.track)))
+        else:
+            if self.audio and part.example.has_sound:
+                found, weight = self.audio.decode(reader, part.example)
+            else:
+                found = reader.hmm_recogniser().decode(part.track)
+            words = [
+                Word(unit, *(round(start + frame / HMM_RATE, 3) for frame in frames))
+                for *frames, unit in found.word_segments
+            ]
+        return Transcript(words, weight, notes, round(start, 3), round(end, 3))
+
+    def _mouth(self, frames: Frames, cropped: bool, may_be_cropped: bool) -> Mouth:
+        if cropped or (may_be_cropped and not shows_face(frames)):
             return resize_mouth(frames)
         mouth = find_mouth(frames, width=self.crop_width)
         return replace(mouth, notes=tuple(dict.fromkeys(mouth.notes + getattr(frames, "notes", ()))))
@@ -121,16 +202,13 @@ def resample_smoothly(mouth: Mouth, rate: float) -> Mouth:
     return replace(blended, gray=np.rint(within).astype(np.uint8))
 
 
-def _shows_face(frames: Frames) -> bool:
-    found = [detect_face(image) is not None for _, image in islice(frames, 0, None, LOOK_EVERY)]
-    return 4 * sum(found) > len(found)
-
-
-def _with_sound(example: ArrayExample, path: Path) -> ArrayExample:
+def _sound(path: Path, seconds: float) -> Soundtrack:
+    """Open the sound of a clip that lasts so many seconds, or say why it has none that can be used."""
     beside = path.with_name(f"{path.name if path.is_dir() else path.stem}.wav")
     source = beside if beside.is_file() else path
-    heard = replace(example, samples=None if source.is_dir() or is_array(source) else read_audio(source))
-    if not heard.has_sound:
+    sound = None if source.is_dir() or is_array(source) else Soundtrack(source)
+    if sound is None or sound.seconds < 0.1 or not any(piece.any() for piece in sound):
         raise RecordingError("there is none")
-    check_in_step(heard)
-    return heard
+    if abs(sound.seconds - seconds) > max(SLACK, 0.1 * min(seconds, MAX_SECONDS)):
+        raise RecordingError(f"it lasts {sound.seconds:.1f} s, and the video {seconds:.1f} s")
+    return sound

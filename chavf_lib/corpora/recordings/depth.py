@@ -10,9 +10,9 @@ import numpy as np
 from chavf_lib.corpora.recordings.faces import sound_of, with_rate_checked
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth import Mouth
-from chavf_lib.mouth.arrays import check_duration
 from chavf_lib.mouth.depth import Camera, RgbdFiles, RgbdRig, StereoFiles, StereoRig, align_mouth
 from chavf_lib.mouth.images import frame_times
+from chavf_lib.mouth.losses import check_length
 
 MOST_UNPAIRED = 0.25  # share of an utterance's frames
 
@@ -74,7 +74,7 @@ class KinectImages:
         return self.rig.colour
 
     def frames(self) -> RgbdFiles:
-        check_duration(self.times[-1] - self.times[0])
+        check_length(self.times[-1] - self.times[0])
         return RgbdFiles(self.colour, self.depth, self.times, self.rig)
 
     def mouth(self) -> Mouth:

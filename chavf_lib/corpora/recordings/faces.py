@@ -1,6 +1,7 @@
 """Recordings without depth, of a whole face or of only its mouth."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -11,6 +12,7 @@ from chavf_lib.errors import RecordingError
 from chavf_lib.mouth import Mouth, find_mouth, read_audio
 from chavf_lib.mouth.clips import FRAME_RATE, is_array, open_frames, resize_mouth
 from chavf_lib.mouth.images import ImageFiles, frame_times
+from chavf_lib.mouth.losses import MAX_SECONDS
 from chavf_lib.mouth.tracking import Frames
 
 RATE_TOLERANCE = 0.03  # so that 29.97 passes for 30, but 24 does not for 25
@@ -44,11 +46,11 @@ class FaceVideo:
     rate: float | None = None
     camera = None
 
-    def frames(self) -> Frames:
-        return open_frames(self.path, self.rate or FRAME_RATE)
+    def frames(self, limit: float = MAX_SECONDS) -> Frames:
+        return open_frames(self.path, self.rate or FRAME_RATE, limit)
 
     def mouth(self) -> Mouth:
-        return with_rate_checked(_mouth(self.frames(), self.cropped), self.rate)
+        return with_rate_checked(mouth_of(self.frames(), self.cropped), self.rate)
 
     def audio(self) -> np.ndarray | None:
         return sound_of(self.sound) if self.sound or is_array(Path(self.path)) else read_audio(self.path)
@@ -89,17 +91,18 @@ class FaceImages:
         """The recording of images that are given by their numbers. `frame_times` explains `step`."""
         return cls(tuple(images[n] for n in sorted(images)), frame_times(images, rate, step), cropped, sound)
 
-    def frames(self) -> Frames:
-        return ImageFiles(self.paths, self.times)
+    def frames(self, limit: float = MAX_SECONDS) -> Frames:
+        return ImageFiles(self.paths, self.times, limit)
 
     def mouth(self) -> Mouth:
-        return _mouth(self.frames(), self.cropped)
+        return mouth_of(self.frames(), self.cropped)
 
     def audio(self) -> np.ndarray | None:
         return sound_of(self.sound)
 
 
-def _mouth(frames: Frames, cropped: bool) -> Mouth:
+def mouth_of(frames: Frames, cropped: bool) -> Mouth:
+    """Crop the mouth from frames of a face, or resize frames that show only the mouth."""
     if cropped:
         return resize_mouth(frames)
     mouth = find_mouth(frames)
@@ -118,7 +121,14 @@ def sound_of(path: Path | None) -> np.ndarray | None:
     """The sound of a file that comes beside the pictures, if there is such a file."""
     if path is None:
         return None
-    try:
+    with naming(path):
         return read_audio(path)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the name of a file that comes beside the pictures before the reason why it cannot be used."""
+    try:
+        yield
     except RecordingError as error:
         raise RecordingError(f"{path.name}: {error}") from error

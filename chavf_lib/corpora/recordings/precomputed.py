@@ -10,10 +10,11 @@ from chavf_lib.corpora.recordings.depth import KinectImages, StereoVideo
 from chavf_lib.corpora.recordings.faces import FaceImages, FaceVideo, sound_of, with_rate_checked
 from chavf_lib.errors import RecordingError
 from chavf_lib.mouth import Mouth
-from chavf_lib.mouth.arrays import check_duration, feature_shape, read_features
+from chavf_lib.mouth.arrays import feature_shape, read_features
 from chavf_lib.mouth.clip import interpolate
 from chavf_lib.mouth.clips import FRAME_RATE
 from chavf_lib.mouth.depth import Camera
+from chavf_lib.mouth.losses import check_length
 
 SLACK = 2  # rows that may be missing or left over at the end
 
@@ -57,7 +58,7 @@ class Precomputed:
     def mouth(self) -> Mouth:
         count, rate = feature_shape(self.path)[0], self.rate or FRAME_RATE
         if self.video is None:
-            check_duration((count - 1) / rate)
+            check_length((count - 1) / rate)
             blank = np.zeros((count, 0, 0), np.uint8)
             return Mouth(blank, np.arange(count) / rate, features=read_features(self.path))
         mouth = self.video.mouth()

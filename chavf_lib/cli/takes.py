@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -90,12 +89,12 @@ def split(options: Namespace) -> None:
     if not words_of(options.speaker):
         raise ChavfError(f"--speaker must be a name, not {options.speaker!r}")
     prompts, rate = read_prompts(options.prompts), options.rate and frame_rate(options.rate)
-    video = Path(os.path.abspath(options.video))
+    video = Path(options.video).resolve()
     try:
         rows, notes = split_take(video, prompts, lips=options.lips, pause=options.pause, rate=rate)
     except RecordingError as error:
         raise ChavfError(f"{options.video}: {error}") from error
-    if out and video.is_relative_to(folder := os.path.abspath(out.parent)):
+    if out and video.is_relative_to(folder := out.parent.resolve()):
         video = video.relative_to(folder)
     first = {"video": as_text(video.as_posix()), "speaker": as_text(options.speaker)}
     sheet = csv.DictWriter(text := io.StringIO(), [*first, *rows[0]], lineterminator="\n")

@@ -26,7 +26,7 @@ LOST_LETTERS = (
 
 
 class Row(NamedTuple):
-    """The cells of one line. There must be a column `speaker`, `text` or `labels`, and `video` or `features`."""
+    """The cells of one line. A sheet needs `speaker`, `text` or `labels`, and `video` or `features`."""
 
     speaker: str
     text: str

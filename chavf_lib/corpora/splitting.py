@@ -89,8 +89,9 @@ def split_take(
 def _mismatch(spans: list[Span], prompts: int, source: str) -> str:
     places = ", ".join(f"{start:.1f}-{end:.1f}" for start, end in spans)
     return (
-        f"{len(spans)} utterance(s) were found by the {source}, but there are {prompts} prompt(s), so no rows "
-        f"are written. Correct the prompts, or try a {'longer' if len(spans) > prompts else 'shorter'} --pause"
+        f"{len(spans)} utterance(s) were found by the {source}, but there are {prompts} prompt(s), "
+        "so no rows are written. Correct the prompts, or try a "
+        f"{'longer' if len(spans) > prompts else 'shorter'} --pause"
         + " or --lips" * (source == "sound")
         + f". They lie at {places} s" * bool(spans)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,11 +14,21 @@ from chavf_lib.mouth.takes import Soundtrack, Span, parted
 
 PAUSES = (0.5, 1.5)  # seconds: a shorter pause than the first never ends an utterance, and a longer one does
 USUAL_PAUSE = 0.4  # between those, so much of the take's median pause does
-MOVING, AUDIBLE = 0.45, 0.1  # shares of the usual level of speech, under which lips or sound are at rest
-ABOVE_REST = 1.8  # times the level of the take's quietest tenth, which speech must also pass
-BRIEFEST = 0.12  # seconds of speech
+ABOVE_REST = 1.8  # times the level of the take's quietest tenth, which speech must pass
+LULL = 0.55  # seconds without strong movement that are a pause, though the lips are never quite still
 MARGIN = 0.4  # seconds that are kept on each side of an utterance
 STEP = 0.01  # seconds of sound in one level
+
+
+class Speech(NamedTuple):
+    """The shares of its usual level that speech stays above and that it reaches, and its fewest seconds."""
+
+    weakest: float
+    strong: float
+    briefest: float
+
+
+SEEN, HEARD = Speech(0.45, 0.65, 0.25), Speech(0.1, 0.3, 0.1)
 
 
 def lip_movement(mouth: Mouth) -> np.ndarray:
@@ -51,25 +62,25 @@ def seen_utterances(times: np.ndarray, movement: np.ndarray, pause: float | None
     >>> [round(span.start, 1) for span in seen_utterances(np.arange(40) / 4, movement)]
     [1.6, 5.6]
     """
-    return _utterances(times, movement, MOVING, pause)
+    return _utterances(times, movement, SEEN, pause)
 
 
 def heard_utterances(sound: Soundtrack, pause: float | None = None) -> list[Span]:
-    """Find the utterances in a sound, as `seen_utterances` does. There are none in silence or steady noise."""
+    """Find the utterances in a sound, as `seen_utterances` does. Silence and steady noise have none."""
     size, powers = round(STEP * SAMPLE_RATE), [np.zeros(0)]
     for samples in map(np.nan_to_num, sound):
         powers.append(samples[: len(samples) // size * size].reshape(-1, size).var(axis=1))
     level = uniform_filter1d(median_filter(np.sqrt(np.concatenate(powers)), 5), 5)  # A click is no speech.
-    return _utterances(STEP * np.arange(len(level)), level, AUDIBLE, pause)
+    return _utterances(STEP * np.arange(len(level)), level, HEARD, pause)
 
 
-def _utterances(times: np.ndarray, level: np.ndarray, share: float, pause: float | None) -> list[Span]:
+def _utterances(times: np.ndarray, level: np.ndarray, speech: Speech, pause: float | None) -> list[Span]:
     """Find the runs of frames whose level is that of speech, joined across short pauses."""
     if len(level) < 2 or level.max() < 1e-5:
         return []
     rest, usual = np.quantile(level, [0.1, 0.995])
     for _ in range(10):  # The usual level of speech and the threshold of speech settle each other.
-        threshold = max(share * usual, ABOVE_REST * rest)
+        threshold = max(speech.weakest * usual, ABOVE_REST * rest)
         if not len(active := np.flatnonzero(level > threshold)):
             return []
         usual = np.median(level[active])
@@ -78,12 +89,13 @@ def _utterances(times: np.ndarray, level: np.ndarray, share: float, pause: float
     def runs(frames: np.ndarray, gap: float) -> list[np.ndarray]:
         return np.split(frames, 1 + np.flatnonzero(np.diff(times[frames]) > gap + period / 2))
 
-    strong = max(1.25 * threshold, 0.6 * usual)
-    spoken = [
-        run
-        for run in runs(active, min(pause or PAUSES[0], PAUSES[0]))
-        if len(run) * period >= BRIEFEST and level[run].max() > strong
-    ]
+    spoken, strength = [], speech.strong * usual
+    for run in runs(active, min(pause or PAUSES[0], PAUSES[0])):
+        if len(run) * period >= speech.briefest and level[run].max() > max(1.25 * threshold, strength):
+            strong = runs(run[level[run] > strength], LULL)
+            strong = [frames for frames in strong if len(frames) * period >= speech.briefest]
+            firsts, lasts = [run[0], *(s[0] for s in strong[1:])], [*(s[-1] for s in strong[:-1]), run[-1]]
+            spoken += [run[(first <= run) & (run <= last)] for first, last in zip(firsts, lasts, strict=True)]
     if not spoken:
         return []
     edges = np.concatenate([times[:1], *(times[run[[0, -1]]] for run in spoken), times[-1:]])

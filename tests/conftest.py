@@ -47,7 +47,7 @@ def chavf(capfd, tmp_path, monkeypatch):
         words = shlex.split(line)
         head = 1 + (words[0] in ("data", "cache"))
         sizeless = words[head - 1] in ("transcribe", "list", "fetch", "course", "compare", "info", "clear")
-        small = [] if sizeless else ["--profile=smoke", "--jobs=1"]
+        small = [] if sizeless or words[0] == "split" else ["--profile=smoke", "--jobs=1"]
         status = main([*words[:head], *small, *words[head:]])
         out, err = capfd.readouterr()
         return (

@@ -34,22 +34,17 @@ def transcribe(options: Namespace) -> int:
     entries: list[dict[str, Any]] = []
     for video in tqdm(options.videos, "Reading lips", leave=False, disable=None, delay=3):
         try:
-            utterances = model.utterances(video, audio=options.audio, cropped=options.cropped, rate=rate)
-            for number, found in enumerate(utterances, 1):
-                with tqdm.external_write_mode():
-                    for note in found.notes:
-                        say(f"{video}: {note}")
-                    if form == "json":
-                        entries.append({"path": video, **_entry(found)})
-                    else:
-                        print(
-                            _subtitle(number, found) if form == "srt" else f"{video}\t{found.text}",
-                            flush=True,
-                        )
+            found = model.utterances(video, audio=options.audio, cropped=options.cropped, rate=rate)
+            entries += [{"path": video, **_entry(one)} for one in found]
+            notes = found[0].notes
         except RecordingError as error:
             entries.append({"path": video, "error": str(error)})
-            with tqdm.external_write_mode():
-                say(f"{video}: {error}")
+            found, notes = [], (str(error),)
+        with tqdm.external_write_mode():
+            for note in notes:
+                say(f"{video}: {note}")
+            for number, one in enumerate(found if form != "json" else [], 1):
+                print(_subtitle(number, one) if form == "srt" else f"{video}\t{one.text}", flush=True)
     if form == "json":
         print(json.dumps([entry | {"version": __version__} for entry in entries]))
     return int(any("error" in entry for entry in entries))

@@ -15,20 +15,22 @@ from chavf_lib.mouth.takes import Soundtrack, Span, parted
 PAUSES = (0.5, 1.5)  # seconds: a shorter pause than the first never ends an utterance, and a longer one does
 USUAL_PAUSE = 0.4  # between those, so much of the take's median pause does
 ABOVE_REST = 1.8  # times the level of the take's quietest tenth, which speech must pass
+TWITCH = 1.5  # times stronger that a brief movement or noise must be, to count as speech
 LULL = 0.55  # seconds without strong movement that are a pause, though the lips are never quite still
 MARGIN = 0.4  # seconds that are kept on each side of an utterance
 STEP = 0.01  # seconds of sound in one level
 
 
 class Speech(NamedTuple):
-    """The shares of its usual level that speech stays above and that it reaches, and its fewest seconds."""
+    """What tells speech from rest in one kind of level."""
 
-    weakest: float
-    strong: float
-    briefest: float
+    floor: float  # the level of a frozen picture or a muted sound counts as this
+    weakest: float  # the share of its usual level that speech stays above
+    strong: float  # the share that it reaches
+    briefest: float  # seconds
 
 
-SEEN, HEARD = Speech(0.45, 0.65, 0.25), Speech(0.1, 0.3, 0.1)
+SEEN, HEARD = Speech(0.1, 0.45, 0.6, 0.25), Speech(3e-5, 0.1, 0.3, 0.1)
 
 
 def lip_movement(mouth: Mouth) -> np.ndarray:
@@ -76,14 +78,15 @@ def heard_utterances(sound: Soundtrack, pause: float | None = None) -> list[Span
 
 def _utterances(times: np.ndarray, level: np.ndarray, speech: Speech, pause: float | None) -> list[Span]:
     """Find the runs of frames whose level is that of speech, joined across short pauses."""
-    if len(level) < 2 or level.max() < 1e-5:
+    if len(level) < 2:
         return []
-    rest, usual = np.quantile(level, [0.1, 0.995])
+    rest, usual = np.maximum(np.quantile(level, [0.1, 0.995]), speech.floor)
     for _ in range(10):  # The usual level of speech and the threshold of speech settle each other.
         threshold = max(speech.weakest * usual, ABOVE_REST * rest)
         if not len(active := np.flatnonzero(level > threshold)):
             return []
-        usual = np.median(level[active])
+        ranked = np.sort(level[active])  # Weak frames count for less, or fidgeting would outvote speech.
+        usual = ranked[np.searchsorted(np.cumsum(ranked), ranked.sum() / 2)]
     period = np.median(np.diff(times))
 
     def runs(frames: np.ndarray, gap: float) -> list[np.ndarray]:
@@ -91,7 +94,9 @@ def _utterances(times: np.ndarray, level: np.ndarray, speech: Speech, pause: flo
 
     spoken, strength = [], speech.strong * usual
     for run in runs(active, min(pause or PAUSES[0], PAUSES[0])):
-        if len(run) * period >= speech.briefest and level[run].max() > max(1.25 * threshold, strength):
+        seconds, peak = len(run) * period, level[run].max()
+        needed = strength * (TWITCH if seconds < 2 * speech.briefest else 1)
+        if seconds >= speech.briefest and peak > max(1.25 * threshold, needed):
             strong = runs(run[level[run] > strength], LULL)
             strong = [frames for frames in strong if len(frames) * period >= speech.briefest]
             firsts, lasts = [run[0], *(s[0] for s in strong[1:])], [*(s[-1] for s in strong[:-1]), run[-1]]

@@ -14,7 +14,7 @@ from chavf_lib.mouth.faces import detect_face
 from chavf_lib.mouth.takes import Span, Stretch, stretches
 from chavf_lib.mouth.tracking import Frames
 
-WINDOW, SHORT_WINDOW, OVERLAP = 20, 3, 2.5  # seconds; short windows are tried where a long one fails
+WINDOW, SHORT_WINDOW, OVERLAP = 10, 3, 2.5  # seconds; short windows are tried where a long one fails
 SIDE = 480  # pixels: a frame's shorter side is divided by a whole number, as long as it keeps so many
 LOOK_EVERY = 8  # frames between the looks for a face, in a clip that may show only a mouth
 

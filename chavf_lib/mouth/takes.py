@@ -4,6 +4,7 @@ What does not fit a fixed amount of memory goes to a temporary file that has no 
 """
 
 import weakref
+from array import array
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -58,12 +59,12 @@ class Stretch:
     def __init__(self) -> None:
         self.times: list[float] = []
         self.damaged = 0
-        self._places: list[tuple[int, int, int]] = []
+        self._places = array("q")  # the first byte, the height and the width of each frame
         self._file = _scratch(self)
 
     def add(self, time: float, image: np.ndarray) -> None:
         self.times.append(time)
-        self._places.append((self._file.seek(0, 2), image.shape[0], image.shape[1]))
+        self._places.extend((self._file.seek(0, 2), image.shape[0], image.shape[1]))
         self._file.write(image.tobytes())
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
@@ -72,7 +73,7 @@ class Stretch:
     def within(self, span: Span) -> Iterator[tuple[float, np.ndarray]]:
         """Give the frames of a span, with their times in the take."""
         for index in range(*(bisect_left(self.times, time - ROUNDING) for time in span)):
-            place, height, width = self._places[index]
+            place, height, width = self._places[3 * index : 3 * index + 3]
             self._file.seek(place)
             pixels = bytearray(self._file.read(height * width))
             yield self.times[index], np.frombuffer(pixels, np.uint8).reshape(height, width)

@@ -99,24 +99,24 @@ class Model:
         Transcript
             The words of all its `utterances`, one after the other.
         """
-        found = list(self.utterances(path, audio=audio, cropped=cropped, rate=rate))
+        found = self.utterances(path, audio=audio, cropped=cropped, rate=rate)
         words, notes = [word for one in found for word in one.words], [n for one in found for n in one.notes]
         weight = sum(one.audio_weight for one in found) / len(found)
         return Transcript(words, weight, tuple(notes), found[0].start, found[-1].end)
 
     def utterances(
         self, path: Path | str, *, audio: bool = False, cropped: bool = False, rate: float | None = None
-    ) -> Iterator[Transcript]:
-        """Read each utterance of a clip or a long take in turn.
+    ) -> list[Transcript]:
+        """Read each utterance of a clip or a long take.
 
         Parameters
         ----------
         path, audio, cropped, rate
             As for `transcribe`. With `audio`, the pauses are found in the sound, and otherwise in the lips.
 
-        Yields
-        ------
-        Transcript
+        Returns
+        -------
+        list of Transcript
             At least one. The first also has the notes on the whole take.
         """
         if audio and not self.audio:
@@ -132,15 +132,16 @@ class Model:
             sound = _sound(path, take.seconds) if audio else None
         except RecordingError as error:
             notes = (*notes, f"only the lips were read, as its sound cannot be used: {error}")
-        faults = []
+        found, fault = [], None
         for part in self._parts(take, sound):
             try:
-                yield self._read(part, notes)
-                notes = ()
-            except TooShortError as error:  # One brief movement must not end the reading of a take.
-                faults.append(f"from {part.span.start:.1f} to {part.span.end:.1f} s, {error}")
-        if faults:
-            raise TooShortError("; ".join(faults))
+                found.append(self._read(part))
+            except TooShortError as error:  # One brief movement must not spoil a take.
+                fault = error
+                notes = (*notes, "from {:.1f} to {:.1f} s nothing was read: {}".format(*part.span, error))
+        if fault and not found:
+            raise fault
+        return [found[0]._replace(notes=notes), *found[1:]]
 
     def _parts(self, take: TakeMouth, sound: Soundtrack | None) -> Iterator[Part]:
         """Cut a take into its utterances. A short clip that has only one is left whole."""
@@ -169,7 +170,7 @@ class Model:
         )
         return Part(Span(start, end), example, self.reader.track(example))
 
-    def _read(self, part: Part, notes: tuple[str, ...]) -> Transcript:
+    def _read(self, part: Part) -> Transcript:
         reader, weight, (start, end) = self.reader, 0.0, part.span
         if not reader.recogniser_.has_hmms(reader.grammar_):
             words = list(map(Word, reader.recogniser_.recognise(part.track)))
@@ -182,7 +183,7 @@ class Model:
                 Word(unit, *(round(start + frame / HMM_RATE, 3) for frame in frames))
                 for *frames, unit in found.word_segments
             ]
-        return Transcript(words, weight, notes, round(start, 3), round(end, 3))
+        return Transcript(words, weight, (), round(start, 3), round(end, 3))
 
     def _mouth(self, frames: Frames, cropped: bool, may_be_cropped: bool) -> Mouth:
         if cropped or (may_be_cropped and not shows_face(frames)):

@@ -50,6 +50,13 @@ class Source:
 
 
 @dataclass(frozen=True)
+class _ExcerptSource(Source):
+    """An excerpt, which the cache knows by its key alone, whether or not its frames are at hand."""
+
+    cache_key: str = ""
+
+
+@dataclass(frozen=True)
 class Clip(Example):
     """A usable utterance of a corpus. `notes` says what was wrong with its recording."""
 
@@ -141,7 +148,12 @@ def survey(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
         if twin := next(shared, None):  # or one could be trained on, and the other tested
             rejected[utterance.name] = f"it is a copy of {twin.name}"
         else:
-            groups[key].append(Clip(utterance, Source(recording, key if span == Span() else f"{key} {span}")))
+            source = (
+                _ExcerptSource(recording, f"{key} {span}")
+                if isinstance(recording, Excerpt)
+                else Source(recording, key)
+            )
+            groups[key].append(Clip(utterance, source))
 
     takes = [sorted(group, key=lambda clip: _span(clip.source.recording)) for group in groups.values()]
     stages = [Stage("clips", _survey_take, ({c.name: c.source for c in take},), READING) for take in takes]

@@ -14,6 +14,7 @@ from chavf_lib.recognition.examples import ArrayExample
 from chavf_lib.recognition.reader import LipReader
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.3, 3  # seconds between two sentences, and inside one
+WORD_COST = 100  # nats for each word of a second sentence, since a long pause fits the inside of one badly
 
 
 class Part(NamedTuple):
@@ -60,8 +61,8 @@ def whole_sentences(reader: LipReader, spans: Iterable[Span], cut: Callable[[Spa
         if second.span.end - first.span.start > MAX_SECONDS:
             return np.inf
         pause = second.span.start - first.span.end
-        one = pause < LONGEST_PAUSE and likelihood(first, second) >= likelihood(first) + likelihood(second)
-        return pause if one else np.inf
+        two = likelihood(first) + likelihood(second) - WORD_COST * reader.grammar_.end
+        return pause if pause < LONGEST_PAUSE and likelihood(first, second) >= two else np.inf
 
     def join(runs: list[_Run]) -> bool:
         """Join the nearest two runs that are one sentence, and tell whether there were any."""

@@ -83,7 +83,7 @@ def _plain_labels(lines: list[str], name: str) -> Iterator[tuple[int, str, str, 
     labels = []
     for number, line in enumerate(lines, 1):
         if found := re.fullmatch(rf"({_SECONDS})\s+({_SECONDS})(?:\s+(.*))?", line):
-            labels.append((number, *found.groups("")))
+            labels.append((number, found[1], found[2], found[3] or ""))
         elif line and not line.startswith("\\"):  # which is how Audacity gives a label's frequencies
             raise RecordingError(f"line {number} of {name} is not a start, an end and a text")
     times = [time for label in labels for time in label[1:3]]

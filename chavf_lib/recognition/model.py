@@ -138,7 +138,8 @@ class Model:
                 found.append(self._read(part))
             except TooShortError as error:  # One brief movement must not spoil a take.
                 fault = error
-                notes = (*notes, "from {:.1f} to {:.1f} s nothing was read: {}".format(*part.span, error))
+                start, end = part.span
+                notes = (*notes, f"from {start:.1f} to {end:.1f} s nothing was read: {error}")
         if fault and not found:
             raise fault
         return [found[0]._replace(notes=notes), *found[1:]]

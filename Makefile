@@ -27,8 +27,11 @@ notebooks: .venv/.test .venv/.open3d
 	$(BIN)/python -m chavf_lib reproduce --out $(REFRESHED) $(ARGS)
 	$(BIN)/python tools/refresh_notebooks.py $(REFRESHED) notebooks
 
+# Measure the real corpora again, and rewrite the manual's tables from those scores.
 record: .venv/.chavf
 	$(BIN)/python -m chavf_lib record $(ARGS)
+	$(BIN)/python tools/record_extras.py
+	$(BIN)/python tools/results_tables.py
 
 lab: .venv/.chavf
 	$(BIN)/python -m jupyterlab notebooks $(ARGS)

@@ -13,13 +13,12 @@ from pathlib import Path
 
 import kaldi
 import numpy as np
-from chavf_lib.experiments.views import clip_views
 from inputs import grid
 from race import options, report, timed
 
 from chavf_lib import hmm
-from chavf_lib.experiments.scoring import count_errors
 from chavf_lib.hmm.grammar import expand, expand_transcript
+from chavf_lib.recognition import count_errors
 
 BEAMS = (30, 60, 90, 120, 160, 200, 300, 400)
 TOLERANCE = 0.25  # points of word accuracy
@@ -105,11 +104,13 @@ def main() -> None:
     experiment = grid(given.root)
     fold = experiment.folds[0]
     reader = experiment.train("chavf", fold.train)
-    views = clip_views(reader.features, reader.modality, reader.rate)
-    seen, unseen = ([(reader.observe(views(clip)), clip.words) for clip in side] for side in fold)
+    recogniser = reader.recogniser_
+    seen, unseen = ([(recogniser.observe(reader.track(clip)), clip.words) for clip in side] for side in fold)
     tracks, references = zip(*seen, strict=True)
-    start = hmm.from_labels(reader.hmms.units, tracks, [hmm.align(reader.hmms, *one).states for one in seen])
-    start = hmm.split(replace(start, hmms=reader.hmms, frames=np.full(len(start.frames), 1e6)), 9)
+    start = hmm.from_labels(
+        recogniser.hmms_.units, tracks, [hmm.align(recogniser.hmms_, *one).states for one in seen]
+    )
+    start = hmm.split(replace(start, hmms=recogniser.hmms_, frames=np.full(len(start.frames), 1e6)), 9)
     start = hmm.train(start, tracks, references, passes=2)
 
     for frames in given.frames:
@@ -123,7 +124,7 @@ def main() -> None:
                 if side is seen:
                     training(folder, start, tracks, references)
                     continue
-                for grammar in hmm.Grammar.loop(reader.grammar.words), reader.grammar:
+                for grammar in hmm.Grammar.loop(reader.grammar_.words), reader.grammar_:
                     decoding(folder, start.hmms, grammar, tracks, references)
 
 

@@ -52,7 +52,10 @@ def revision(package: Path = PACKAGE) -> dict[str, Any]:
     """Find the commit that chavf runs from, in its checkout or from pip. It is None if unknown."""
     if (package.parent / ".git").exists() and shutil.which("git"):
         commit = _git(package.parent, "rev-parse", "--verify", "HEAD") or None
-        return {"commit": commit, "dirty": commit and bool(_git(package.parent, "status", "--porcelain"))}
+        return {
+            "commit": commit,
+            "dirty": commit and bool(_git(package.parent, "status", "--porcelain", "--", ":!recorded")),
+        }
     for installed in distributions(name="chavf", path=[str(package.parent)]):
         if source := json.loads(installed.read_text("direct_url.json") or "{}").get("vcs_info"):
             return {"commit": source["commit_id"], "dirty": False}

@@ -35,7 +35,7 @@ def record(
     for path in paths.values():
         if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS).encode()):
             raise ChavfError(f"{path} exists and holds no recorded results, so it is left alone")
-    code = revision()  # now, since each file that is written makes the checkout dirty
+    code = revision()
     commit = (code["commit"] or "")[:12] + ("-dirty" if code["dirty"] else "") or f"v{__version__}"
     for name, path in paths.items():
         with tempfile.TemporaryDirectory() as folder:

@@ -1,11 +1,10 @@
-"""Does a model read other encodings of a clip as it reads the clip? python benchmarks/reencoding.py
+"""Does a model read other encodings of a clip as it reads the clip? record_extras.py keeps the answer.
 
 A model is trained on the training clips of GRID's first fold, and saved. The fold's test clips are
 encoded again in four ways, with loss and in colour, and each file is transcribed from the lips alone. Then
 their sound is spoilt in several ways, and they are transcribed with it.
 """
 
-import argparse
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,17 +12,17 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.io import wavfile
-from tqdm import tqdm
 
 from chavf_lib.corpora.simulator.films import write_video
 from chavf_lib.errors import RecordingError
-from chavf_lib.experiments import Model, load_model, open_experiment, save_model, train_model
-from chavf_lib.experiments.hearing import add_voice
-from chavf_lib.experiments.scoring import count_errors, estimate
+from chavf_lib.experiments import Experiment, Result, train_model
+from chavf_lib.experiments.experiment import Tested
 from chavf_lib.features import add_noise
 from chavf_lib.mouth import SAMPLE_RATE, read_audio
-from chavf_lib.report.contact_sheet import spread
+from chavf_lib.recognition import Model, load_model, save_model
+from chavf_lib.recognition.audio_stream import add_voice
 
 RATE = 25
 LOSSY = {"crf": "23", "preset": "veryfast", "threads": "1"}
@@ -55,30 +54,35 @@ def in_1080p(path: Path, images: list[np.ndarray], number: int) -> None:
     write_video(path, boxed, rate=RATE, options=LOSSY | {"preset": "ultrafast"})
 
 
-ENCODINGS = {"rotated": rotated, "30 fps": at_30, "variable rate": variable, "1080p": in_1080p}
+ENCODINGS = {
+    "turned by 90, 180 or 270 degrees, with a tag": rotated,
+    "30 fps": at_30,
+    "a fifth of the frames dropped, times off by up to 8 ms": variable,
+    "1080p": in_1080p,
+}
 SOUNDS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "--audio, clean": lambda sound, _: sound,
-    "--audio, white noise at 15 dB": lambda sound, _: add_noise(sound, 15),
-    "--audio, white noise at -5 dB": lambda sound, _: add_noise(sound, -5),
-    "--audio, a second voice at 10 dB": lambda sound, other: add_voice(sound, other, 10),
-    "--audio, a second voice at 0 dB": lambda sound, other: add_voice(sound, other, 0),
+    "with sound, clean": lambda sound, _: sound,
+    "with sound, white noise at 15 dB": lambda sound, _: add_noise(sound, 15),
+    "with sound, white noise at -5 dB": lambda sound, _: add_noise(sound, -5),
+    "with sound, another sentence 10 dB softer": lambda sound, other: add_voice(sound, other, 10),
+    "with sound, another sentence as loud": lambda sound, other: add_voice(sound, other, 0),
 }
 
 
-def readings(model: Model, clip: Path, other: Path, number: int) -> Iterator[tuple[str, list[str]]]:
-    def read(path: Path, audio: bool = False) -> list[str]:
+def hypotheses(model: Model, clip: Path, other: Path, number: int) -> Iterator[tuple[str, tuple[str, ...]]]:
+    def read(path: Path, audio: bool = False) -> tuple[str, ...]:
         try:
-            return model.transcribe(path, audio=audio).text.split()
+            return tuple(model.transcribe(path, audio=audio).text.split())
         except RecordingError as error:
             print(f"{clip.name} as {path.name}: {error}, so its words count as deleted")
-            return []
+            return ()
 
-    yield "as they were", read(clip)
+    yield "as they were, lips only", read(clip)
     with av.open(clip) as container:
         images = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
     with tempfile.TemporaryDirectory() as folder:
         for name, write in ENCODINGS.items():
-            write(path := Path(folder, f"{name}.mp4"), images, number)
+            write(path := Path(folder, f"{write.__name__}.mp4"), images, number)
             yield name, read(path)
         (copy := Path(folder, clip.name)).write_bytes(clip.read_bytes())
         for name, spoil in SOUNDS.items():
@@ -86,34 +90,19 @@ def readings(model: Model, clip: Path, other: Path, number: int) -> Iterator[tup
             yield name, read(copy, audio=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--recipe", default="chavf")
-    parser.add_argument("--clips", type=int, default=160)
-    parser.add_argument("--jobs", type=int)
-    options = parser.parse_args()
-    cv2.setNumThreads(1)
-    experiment = open_experiment("grid", jobs=options.jobs)
-    train, test = experiment.folds[0]
-    with tempfile.TemporaryDirectory() as folder:
-        save_model(train_model(experiment, options.recipe, train), Path(folder, "model"))
-        model = load_model(Path(folder, "model"))
-
-    test, credit = spread(test, options.clips), dict[str, list[int]]()
+def reencoded(experiment: Experiment) -> dict[str, Result]:
+    """Train `chavf` on the one fold of an experiment, and score each version of its test clips."""
+    [(train, test)] = experiment.folds
     paths = [clip.utterance.recording.path for clip in test]
-    for number, clip in enumerate(tqdm(test)):
-        for name, words in readings(model, paths[number], paths[number - 1], number):
-            credit.setdefault(name, []).append(count_errors(clip.words, words).credit)
-    print(f"{options.recipe}, trained on {len(train)} clips: accuracy on {len(test)} others, and its change")
-    counts = [len(clip.words) for clip in test], [0] * len(test), list(map(str, paths))
-    for name, earned in credit.items():
-        change = estimate(np.subtract(earned, credit["as they were"]), *counts)
-        print(
-            "{:34}{:5.1f} {:+5.1f} ({:+.1f} to {:+.1f})".format(
-                name, estimate(earned, *counts).value, *change
-            )
-        )
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(train_model(experiment, "chavf", train), file := Path(folder, "model"))
+        rows = Parallel(-1)(delayed(_versions)(file, path, paths[n - 1], n) for n, path in enumerate(paths))
+    return {
+        name: experiment.score(name, "gray", [Tested([row[name] for row in rows], 50, [])])
+        for name in rows[0]
+    }
 
 
-if __name__ == "__main__":
-    main()
+def _versions(model: Path, clip: Path, other: Path, number: int) -> dict[str, tuple[str, ...]]:
+    cv2.setNumThreads(1)
+    return dict(hypotheses(load_model(model), clip, other, number))

@@ -127,7 +127,7 @@ TABLES = {
 
 def filled(page: str) -> str:
     return re.sub(
-        r"(?m)^<!-- table: ([\w-]+) -->\n\n?(\|.*\n)*",
+        r"(?m)^<!-- table: ([\w-]+) -->\n(\n(\|.*\n)+)?",
         lambda m: f"<!-- table: {m[1]} -->\n\n{TABLES[m[1]]()}",
         page,
     )

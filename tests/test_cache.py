@@ -1,6 +1,7 @@
 """The cache never gives a stale or damaged result, keeps to its limit, and is private."""
 
 import errno
+import multiprocessing
 import os
 import shutil
 import stat
@@ -206,6 +207,15 @@ def test_workers_do_the_work_and_follow_the_cache_when_it_moves(experiment, new_
             patch.setattr(storage, "write", pytest.fail)  # in this process alone
             Experiment(experiment.corpus, experiment.profile, jobs=2).evaluate([GRAY])
         assert len(list(folder.glob("tests/*/*"))) == 2
+
+
+def test_workers_are_started_once(new_cache):
+    new_cache()
+    started = []
+    for first in 1, 3:
+        results([cheap(first), cheap(first + 1)], 2, "")
+        started.append({child.pid for child in multiprocessing.active_children()})
+    assert started[0] == started[1] and started[0]
 
 
 def test_an_interrupted_run_goes_on_where_it_stopped(small_corpus, new_cache, monkeypatch):

@@ -78,8 +78,10 @@ def compute(stages: Sequence[Stage[Any]], jobs: int | None, title: str) -> bool:
                 workers = joblib.Parallel(-1, pre_dispatch="all", **_ONE_BY_ONE)
                 _run_all(partial(_run_on_cluster, check), tasks, title, workers, workers)
             return True
-        # The garbage collector would slow a worker's imports by a third.
-        workers = joblib.Parallel(jobs or -1, initializer=partial(gc.set_threshold, 100_000), **_ONE_BY_ONE)
+        # joblib keeps its workers from call to call only while these arguments compare equal.
+        workers = joblib.Parallel(
+            jobs or -1, initializer=_start_worker, initargs=(Path.cwd(),), **_ONE_BY_ONE
+        )
         try:
             _run_all(_run, tasks, title, workers, joblib.Parallel(1, **_ONE_BY_ONE))
         except BrokenExecutor as error:
@@ -124,6 +126,11 @@ def _run_all(
                 if pool is alone:
                     raise ChavfError("the library's code changed during the run: start it again")
                 workers = alone
+
+
+def _start_worker(folder: Path) -> None:
+    os.chdir(folder)  # so that a relative path means the same file here
+    gc.set_threshold(100_000)  # or the garbage collector would slow the imports by a third
 
 
 def _run_on_cluster(check: Callable[[], None], *task: Any) -> Path | None:

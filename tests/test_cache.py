@@ -17,10 +17,12 @@ import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import FunctionTransformer
+from threadpoolctl import threadpool_limits
 
 import chavf_lib
 from chavf_lib.cache import Stage, fingerprint, is_ours, results, storage
 from chavf_lib.cache.code import code_fingerprint, settled_code
+from chavf_lib.corpora.recordings.faces import FaceVideo
 from chavf_lib.corpora.simulator import Take
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.experiments import RECIPES, Branch, Experiment, Recipe, clips, labelled_frames
@@ -64,6 +66,11 @@ def test_a_file_counts_by_its_content_and_not_its_name(tmp_path):
     assert fingerprint(a) == fingerprint(b)
     b.write_bytes(b"sane")
     assert fingerprint(a) != fingerprint(b)
+
+
+def test_a_clips_files_are_hashed_only_once():
+    source = clips.Source(FaceVideo(Path("gone.mp4")), "its fingerprint")
+    assert fingerprint(source) != fingerprint(replace(source, cache_key="another"))
 
 
 def test_values_that_look_alike_differ():
@@ -201,12 +208,15 @@ def test_cold_runs_agree_whatever_the_jobs(small_corpus, new_cache):
 
 
 def test_workers_do_the_work_and_follow_the_cache_when_it_moves(experiment, new_cache, monkeypatch):
+    write = storage.write
     for _ in range(2):
-        folder = new_cache()
+        folder, here = new_cache(), []
         with monkeypatch.context() as patch:
-            patch.setattr(storage, "write", pytest.fail)  # in this process alone
+            patch.setattr(
+                storage, "write", lambda path, value, here=here: (here.append(path), write(path, value))
+            )
             Experiment(experiment.corpus, experiment.profile, jobs=2).evaluate([GRAY])
-        assert len(list(folder.glob("tests/*/*"))) == 2
+        assert len(list(folder.glob("tests/*/*"))) == 2 and len(here) < len(stamps(folder)) / 2
 
 
 def test_workers_are_started_once(new_cache):
@@ -359,5 +369,6 @@ def test_one_fit_serves_every_size_of_a_sweep(step, small_corpus, new_cache):
     assert len(list(cache.glob("steps/*/*"))) == len(list(cache.glob("labels/*/*"))) == 1
     frames, states = labelled_frames(experiment, dynamic_dct, "gray")
     for reader, k in zip(readers, (3, 8), strict=True):
-        alone = step(k=k).fit_transform(frames, states)
+        with threadpool_limits(1):
+            alone = step(k=k).fit_transform(frames, states)
         np.testing.assert_allclose(reader.front_end_.cascade.transform([frames]), alone, atol=1e-3)

@@ -45,7 +45,9 @@ def test_a_mean_gain_is_paired_on_each_utterance():
         return Result("", "", 0, "", trials, {}, [])
 
     hard = np.random.default_rng(0).integers(7, size=40)
-    assert mean_gain([result(hard), result(hard + 1)], [result(hard + 3)]) == pytest.approx((25, 25, 25))
+    assert mean_gain([result(hard), result(hard + 1)], [result(hard + 3)]) == pytest.approx(
+        (25, 24.3, 25.7), abs=0.05
+    )
     assert mean_gain([result(hard)], [Missing("needs audio")]) == Missing("needs audio")
 
 

@@ -224,11 +224,11 @@ def test_a_split_trains_on_train_chooses_on_dev_and_scores_test(small_corpus):
     assert (result.protocol, {t.utterance.speaker for t in result.trials}) == ("split", {"sim001"})
     assert {clip.speaker for clip in experiment.training_clips} == {"sim000", "sim002", "sim004"}
 
-    # Development clips of one word each can be read only with a high penalty, and change nothing else.
-    other = [replace(u, words=u.words[:1]) if u.speaker == "sim003" else u for u in corpus.utterances]
+    # Development clips that claim twice their words ask for a lower penalty, and change nothing else.
+    other = [replace(u, words=u.words * 2) if u.speaker == "sim003" else u for u in corpus.utterances]
     again = with_split(replace(corpus, utterances=other), ["train", "test", "train", "dev", "train"])
     ours, theirs = reader.recogniser_, again.train(recipe).recogniser_
-    assert theirs.penalty_ > ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
+    assert theirs.penalty_ < ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
     assert len(fuse(experiment, AUDIO, recipe).chosen.trials) == 3
 
 

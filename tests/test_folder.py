@@ -146,7 +146,7 @@ def test_depth_images_and_a_right_view_give_depth(chavf, listed, tmp_path):
     )
     clips, rejected = prepare(corpus, jobs=1)
     assert corpus.entry.streams == ["gray", "depth", "audio"] and corpus.entry.crop_width == 0.33
-    assert [(clip.heard, clip.rate) for clip in clips] == [(True, 6), (False, 6)]
+    assert [(clip.has_sound, clip.rate) for clip in clips] == [(True, 6), (False, 6)]
     for clip in clips:
         assert np.median(clip.mouth().depth) == pytest.approx(shots["left"][0].mouth_centre[2], abs=10)
     assert "needs a calibration" in rejected["right.mp4"] and "other rows have" in rejected["clips/a.mp4"]
@@ -247,7 +247,10 @@ def test_export_gives_htk_the_features_of_each_fold(chavf, mouths, tmp_path):
     said = (out / "said.mlf").read_text()
     for side, clips in ("train", train), ("test", test):
         for name, clip in zip((out / f"fold1.{side}.scp").read_text().split(), clips, strict=True):
-            content, expected = (out / name).read_bytes(), reader.observe(reader.views(clip.mouth()))
+            content, expected = (
+                (out / name).read_bytes(),
+                reader.recogniser_.observe(*reader.transform([clip.mouth()])),
+            )
             assert struct.unpack(">iihh", content[:12]) == (len(expected), 100_000, 80, 9)
             assert np.frombuffer(content[12:], ">f4") == pytest.approx(expected.ravel(), abs=1e-4)
             assert f'"*/{(out / name).stem}.lab"\n{clip.words[0].replace(" ", "_")}\n.\n' in said

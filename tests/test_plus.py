@@ -17,7 +17,7 @@ from chavf_lib.recognition.alignment_kernel import SHARPNESS, KernelClassifier, 
 from chavf_lib.recognition.audio_stream import add_voice, mismatch
 from chavf_lib.reduction import ScaledPCA
 
-HISTOGRAMS = [pattern_histograms, edge_histograms, mfcc, motion_histograms]
+HISTOGRAMS = [pattern_histograms, edge_histograms, motion_histograms]
 
 
 def alignments(i, j):

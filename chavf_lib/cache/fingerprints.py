@@ -56,7 +56,7 @@ def in_library(module: str | None) -> bool:
 def _feed(value: Any, update: Callable[[Any], None]) -> None:
     if isinstance(value, PLAIN):
         update(f"{value!r}\0".encode())
-    elif hasattr(type(value), "cache_key") and in_library(type(value).__module__):
+    elif in_library(type(value).__module__) and hasattr(value, "cache_key"):
         update(f"<{value.cache_key}>".encode())
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         update(f"{value.dtype}{value.shape}".encode())

@@ -75,7 +75,7 @@ def read_pair(first: Path, second: Path, part: str | None = None) -> tuple[Resul
     part = one_of(
         "part", part or ("phrases" if are_phrases([*references.values()]) else "words"), ("phrases", "words")
     )
-    speakers, folds = (_groups(column, {first: a, second: b}) for column in ("speaker", "fold"))
+    speakers, folds = (_groups(column, [(first, a), (second, b)]) for column in ("speaker", "fold"))
 
     def units(words: tuple[str, ...]) -> tuple[str, ...]:
         return (" ".join(words),) if words and part == "phrases" else words
@@ -105,10 +105,10 @@ def _read(path: Path) -> dict[str, _Row]:
     return rows
 
 
-def _groups(column: str, files: dict[Path, dict[str, _Row]]) -> dict[str, int]:
+def _groups(column: str, files: list[tuple[Path, dict[str, _Row]]]) -> dict[str, int]:
     """Number the clips' speakers or folds. Two files that both divide the clips must divide them alike."""
     divisions = []
-    for path, rows in files.items():
+    for path, rows in files:
         numbers: dict[str, int] = {}
         found = {clip: numbers.setdefault(getattr(rows[clip], column), len(numbers)) for clip in sorted(rows)}
         if len(numbers) > 1 and "" in numbers:

@@ -77,11 +77,11 @@ def _encoded(container: OutputContainer, sound: Sound) -> list[av.Packet]:
     return [*stream.encode(frame), *stream.encode(None)]
 
 
-def film(path: Path, take: Take, *, step: int = 3) -> None:
+def film(path: Path | str, take: Take, *, step: int = 3) -> None:
     """Film every `step`-th frame of a take as a phone would: compressed, and with its sound."""
     images = (take.shot(index).gray for index in range(0, len(take), step))
     options = {"crf": "20", "preset": "ultrafast", "threads": "1"}
-    write_video(path, images, rate=RATE / step, sound=Sound(take.audio()), options=options)
+    write_video(Path(path), images, rate=RATE / step, sound=Sound(take.audio()), options=options)
 
 
 def write_austalk(

@@ -92,7 +92,7 @@ def survey(path: Path, container: InputContainer, stream: av.VideoStream) -> Sur
         if kind == "mpegts":  # its packets have one length, and B-frames are stored after a later frame
             holes = steps > 1.5 * period
             torn |= all(size % length for length in (188, 192, 204))
-            torn |= not in_order and holes[-3:].any() and not holes[:-3].any()
+            torn |= not in_order and any(holes[-3:]) and not any(holes[:-3])
         elif kind == "matroska":
             torn |= len(rest) > 16 and rest[4:].startswith(_BLOCKS)
         elif kind == "mov":  # each fragment lists its frames ahead of them

@@ -25,6 +25,7 @@ from chavf_lib.experiments import (
 from chavf_lib.experiments.folds import assign_folds
 from chavf_lib.features import dct, dynamic_dct
 from chavf_lib.hmm import Grammar
+from chavf_lib.recognition import WordHmms
 from chavf_lib.recognition.fusion import WEIGHTS
 from chavf_lib.recognition.validation import best_of, held_out
 from chavf_lib.reduction import MutualInfoSelector
@@ -218,17 +219,23 @@ def with_split(corpus, splits):
 
 
 def test_a_split_trains_on_train_chooses_on_dev_and_scores_test(small_corpus):
-    corpus, recipe = small_corpus(speakers=5), RECIPES["dct-lda"].on("gray")
+    class AllOrNothing(WordHmms):
+        penalties = (0, 10**9)
+
+    corpus, recipe = (
+        small_corpus(speakers=5),
+        replace(RECIPES["dct-lda"].on("gray"), recogniser=AllOrNothing()),
+    )
     experiment = with_split(corpus, ["train", "test", "train", "dev", "train"])
     [result], reader = experiment.evaluate([recipe]), experiment.train(recipe)
     assert (result.protocol, {t.utterance.speaker for t in result.trials}) == ("split", {"sim001"})
     assert {clip.speaker for clip in experiment.training_clips} == {"sim000", "sim002", "sim004"}
 
-    # Development clips that claim twice their words ask for a lower penalty, and change nothing else.
-    other = [replace(u, words=u.words * 2) if u.speaker == "sim003" else u for u in corpus.utterances]
+    # Development clips that claim only one word are best read as silence, and change nothing else.
+    other = [replace(u, words=u.words[:1]) if u.speaker == "sim003" else u for u in corpus.utterances]
     again = with_split(replace(corpus, utterances=other), ["train", "test", "train", "dev", "train"])
     ours, theirs = reader.recogniser_, again.train(recipe).recogniser_
-    assert theirs.penalty_ < ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
+    assert theirs.penalty_ > ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
     assert len(fuse(experiment, AUDIO, recipe).chosen.trials) == 3
 
 

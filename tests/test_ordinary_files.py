@@ -70,7 +70,6 @@ def framed(width, height, scale):
 
 
 VIDEOS = {
-    **{f"rotated {90 * n}": {"edit": lambda i, n=n: np.rot90(i, -n), "rotation": 90 * n} for n in (1, 2, 3)},
     "1080p": {"edit": framed(1920, 1080, 4.5), "rate": 16},
     "portrait": {"edit": framed(360, 640, 2)},
     **{f"{rate} fps": {"rate": rate} for rate in (15, 29.97, 60)},

@@ -68,7 +68,8 @@ def lbp_top(
         count_patterns(
             by_pixel.reshape(height, width, -1), radius, time_radius, tolerance, bands, strips, work, found
         )
-        cv2.transpose(found.reshape(-1, len(piece)), piece)
+        signed = f"i{counts.itemsize}"  # OpenCV 4 has no unsigned 32-bit type
+        cv2.transpose(found.reshape(-1, len(piece)).view(signed), piece.view(signed))
     return counts[:count]
 
 

@@ -34,7 +34,8 @@ class Step(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if y is None:
             raise ChavfError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         labels = column_or_1d(y, warn=True)
-        check_classification_targets(labels)
+        if labels.dtype.kind not in "iu":  # Of numbered states, few frames each would bring a false warning.
+            check_classification_targets(labels)
 
         def counted() -> Iterator[np.ndarray]:  # The kernels index the labels by row, and check no index.
             count = 0

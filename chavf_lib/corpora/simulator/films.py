@@ -54,7 +54,7 @@ def write_video(
     with path.open("xb") as file, av.open(file, "w") as container:
         stream = container.add_stream(codec, Fraction(rate).limit_denominator(1001), dict(options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = first.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
         if rotation:
             stream.set_display_rotation(rotation)
         if times is not None:

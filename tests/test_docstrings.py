@@ -1,10 +1,14 @@
 import inspect
 import re
 from importlib import import_module
+from typing import Protocol
 
 import pytest
 
-PACKAGES = [f"chavf_lib.{name}" for name in ("features", "reduction", "hmm", "recognition", "experiments")]
+PACKAGES = [
+    f"chavf_lib.{name}"
+    for name in ("features", "reduction", "hmm", "recognition", "experiments", "mouth", "corpora", "report")
+]
 
 PUBLIC = [
     pytest.param(value, id=f"{package.__name__}.{name}")
@@ -35,8 +39,8 @@ def test_the_first_line_is_a_sentence(value):
 
 @pytest.mark.parametrize("value", PUBLIC)
 def test_each_parameter_is_documented(value):
-    is_error = inspect.isclass(value) and issubclass(value, Exception)
-    parameters = () if is_error else inspect.signature(value).parameters
+    never_called = inspect.isclass(value) and (issubclass(value, Exception) or Protocol in value.__bases__)
+    parameters = () if never_called else inspect.signature(value).parameters
     assert set(parameters) <= documented(value.__doc__ or "")
 
 

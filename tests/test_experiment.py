@@ -224,7 +224,7 @@ def test_a_split_trains_on_train_chooses_on_dev_and_scores_test(small_corpus):
 
     corpus, recipe = (
         small_corpus(speakers=5),
-        replace(RECIPES["dct-lda"].on("gray"), recogniser=AllOrNothing()),
+        replace(AUDIO, recogniser=AllOrNothing()),
     )
     experiment = with_split(corpus, ["train", "test", "train", "dev", "train"])
     [result], reader = experiment.evaluate([recipe]), experiment.train(recipe)
@@ -236,7 +236,7 @@ def test_a_split_trains_on_train_chooses_on_dev_and_scores_test(small_corpus):
     again = with_split(replace(corpus, utterances=other), ["train", "test", "train", "dev", "train"])
     ours, theirs = reader.recogniser_, again.train(recipe).recogniser_
     assert theirs.penalty_ > ours.penalty_ and np.array_equal(ours.hmms_.means, theirs.hmms_.means)
-    assert len(fuse(experiment, AUDIO, recipe).chosen.trials) == 3
+    assert len(fuse(experiment, AUDIO, RECIPES["dct-lda"].on("gray")).chosen.trials) == 3
 
 
 def test_a_split_is_never_set_aside_in_silence(small_corpus):

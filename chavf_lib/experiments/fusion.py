@@ -72,6 +72,11 @@ def fuse(
         Both must have HMMs of words or of monophones. Sound can only be the first.
     snr : float, optional
         The sound of each test clip gets white noise at so many decibels.
+
+    Examples
+    --------
+    >>> fusion = fuse(open_experiment("grid"), "audio", "chavf", snr=10)  # doctest: +SKIP
+    >>> fusion.chosen.gain_over(fusion.at[1])  # what the lips add to the sound  # doctest: +SKIP
     """
     if missing := _check_streams(experiment, first, second):
         return Fusion(dict.fromkeys(WEIGHTS, missing), missing, missing)
@@ -108,6 +113,11 @@ def listen(
     recipe : Recipe or str
         It must have HMMs.
     noises : list of Noise
+
+    Examples
+    --------
+    >>> found = listen(open_experiment("grid"), "chavf", [Noise(10, "pink")])  # doctest: +SKIP
+    >>> found[Noise(10, "pink")].own.accuracy  # doctest: +SKIP
     """
     if missing := _check_streams(experiment, AUDIO, recipe):
         return missing

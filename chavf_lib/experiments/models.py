@@ -28,6 +28,10 @@ def train_model(experiment: Experiment, recipe: Recipe | str, clips: Sequence[Cl
     -------
     Model
         It can `transcribe` files, and `save_model` stores it.
+
+    Examples
+    --------
+    >>> save_model(train_model(open_experiment("grid"), "plus"), "grid.chavf")  # doctest: +SKIP
     """
     recipe = gray_recipe(experiment, recipe)
     clips = experiment.training_clips if clips is None else clips

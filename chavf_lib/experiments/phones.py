@@ -45,6 +45,11 @@ class PhoneExperiment(Experiment):
     ----------
     words : Experiment
         Gives the corpus, the profile and the folds.
+
+    Examples
+    --------
+    >>> phones = PhoneExperiment(open_experiment("grid"))  # doctest: +SKIP
+    >>> phones.evaluate([region_recipe("DCT", "R1", "whole")])  # doctest: +SKIP
     """
 
     def __init__(self, words: Experiment) -> None:

@@ -61,6 +61,10 @@ def labelled_frames(experiment: Experiment, feature: Feature, modality: str) -> 
     Returns
     -------
     (frames, D) array, and (frames,) array
+
+    Examples
+    --------
+    >>> frames, states = labelled_frames(open_experiment("grid"), dynamic_dct, "gray")  # doctest: +SKIP
     """
     experiment.labels(experiment.folds[0])
     return _frames(fit := _fit(experiment, feature, modality), [True] * len(fit.clips))
@@ -75,6 +79,10 @@ def relevance(experiment: Experiment, feature: Feature) -> Relevance:
         Only the training clips of its first fold are used.
     feature : callable
         From (T, H, W) crops to (T, D) values.
+
+    Examples
+    --------
+    >>> relevance(open_experiment("grid"), dynamic_dct).estimate(np.mean)  # doctest: +SKIP
     """
     fit = _fit(experiment, feature, experiment.modality)
     groups, labels = independent_folds(fit.clips, GROUPS), labels_stage(fit.clips, fit.states)

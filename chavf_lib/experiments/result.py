@@ -106,6 +106,11 @@ def mean_gain(ours: Sequence[Result | Missing], theirs: Sequence[Result | Missin
     ----------
     ours, theirs : list of Result
         All on the same utterances and folds. If one is `Missing`, so is the gain.
+
+    Examples
+    --------
+    >>> mean_gain([Missing("needs depth")], [Missing("needs audio")])
+    Missing(reason='needs depth')
     """
     results = [result for result in (*ours, *theirs) if isinstance(result, Result)]
     if len(results) < len(ours) + len(theirs):

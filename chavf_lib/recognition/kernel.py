@@ -39,6 +39,12 @@ class Kernel(WordHmms):
     ----------
     classifiers_ : list of KernelClassifier
         One for each group of words that may stand in the same places.
+
+    Examples
+    --------
+    >>> from chavf_lib.recognition import RECIPES
+    >>> RECIPES["chavf"].with_settings(recogniser=Kernel(decay=2)).recogniser.decay
+    2
     """
 
     decay: float = 1.5

@@ -102,6 +102,10 @@ def save_model(model: Model, path: Path | str) -> None:
         As `train_model` gives it, or ``Model(reader)`` for a `LipReader` that was fitted to arrays. The file
         holds no code, so a recipe with a feature, step or recogniser from outside chavf is refused.
     path : Path or str
+
+    Examples
+    --------
+    >>> save_model(Model(LipReader("plus").fit(videos, texts)), "lips.chavf")  # doctest: +SKIP
     """
     check_destination(Path(path))
     if not isinstance(model, Model):
@@ -135,6 +139,11 @@ def load_model(path: Path | str) -> Model:
     -------
     Model
         Its `transcribe` reads files, and its `reader` is a fitted `LipReader`, which reads arrays.
+
+    Examples
+    --------
+    >>> load_model("lips.chavf").transcribe("new.mp4").text  # doctest: +SKIP
+    'thank you'
     """
     with Path(path).open("rb") as file:
         try:

@@ -28,6 +28,11 @@ class Phones(WordHmms):
     Attributes
     ----------
     tying_ : Triphones or None
+
+    Examples
+    --------
+    >>> Phones(triphones=False).prepare(np.zeros((25, 30)), rate=25).shape
+    (100, 90)
     """
 
     triphones: bool = True

@@ -1,6 +1,6 @@
 """From stereo or RGB-D frames to aligned gray and depth mouths (Sui et al. 4.1.1)."""
 
-from chavf_lib.mouth.depth.alignment import Alignment, align_face, align_mouth
+from chavf_lib.mouth.depth.alignment import FaceAlignment, align_face, align_mouth
 from chavf_lib.mouth.depth.cameras import Box, Camera, RgbdRig, StereoRig, move
 from chavf_lib.mouth.depth.cleaning import fill_holes, remove_spikes
 from chavf_lib.mouth.depth.cropping import crop_mouth
@@ -13,9 +13,9 @@ from chavf_lib.mouth.depth.with_open3d import mesh, open3d_fit, write_ply
 
 __all__ = [
     "TABLE_1",
-    "Alignment",
     "Box",
     "Camera",
+    "FaceAlignment",
     "Fit",
     "Frame",
     "RgbdFiles",

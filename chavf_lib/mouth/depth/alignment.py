@@ -23,7 +23,7 @@ MAX_BRIDGED = 0.25  # share of the frames
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class FaceAlignment:
     """The mouth of a recording with depth, and the head poses that led to it. Lengths are millimetres.
 
     Attributes
@@ -88,7 +88,7 @@ def align_mouth(frames: DepthFrames, camera: Camera, *, icp: bool = True) -> Mou
 
 def align_face(
     frames: DepthFrames, camera: Camera, *, icp: bool = True, fit: Callable[..., Fit] = fit_pose
-) -> Alignment:
+) -> FaceAlignment:
     """Fit the upper face of each frame to that of the first usable one, and crop the mouth in that pose.
 
     A frame whose fit fails keeps the last good pose, and one that is blank or has no depth repeats the
@@ -107,7 +107,7 @@ def align_face(
 
     Returns
     -------
-    Alignment
+    FaceAlignment
         The crops, with each frame's pose and point cloud.
 
     Raises
@@ -155,7 +155,7 @@ def align_face(
     gray, depth = map(np.array, zip(*nearest, strict=True))
     assert surface is not None
     mouth = Mouth(gray, track.times, depth, notes)
-    return Alignment(mouth, reference, surface, centre, clouds, poses, residuals, empty | unfitted)
+    return FaceAlignment(mouth, reference, surface, centre, clouds, poses, residuals, empty | unfitted)
 
 
 def _fit_near(

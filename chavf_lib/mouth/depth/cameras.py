@@ -214,6 +214,6 @@ def _require(
     value: object, shape: tuple[int, ...], problem: str, *, above: float = -np.inf, kind: type = Real
 ) -> None:
     numbers = np.array(value, dtype=object)
-    typed = numbers.shape == shape and all(isinstance(number, kind) for number in numbers.flat)
-    if not (typed and all(above < number < np.inf for number in numbers.flat)):
+    numeric = numbers.shape == shape and all(isinstance(number, kind) for number in numbers.flat)
+    if not (numeric and all(above < number < np.inf for number in numbers.flat)):
         raise ChavfError(f"{problem}, not {numbers.tolist()!r}")

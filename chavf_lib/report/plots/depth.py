@@ -11,7 +11,7 @@ from matplotlib.patches import Ellipse, Rectangle
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from chavf_lib.mouth.depth import Alignment, mesh, move
+from chavf_lib.mouth.depth import FaceAlignment, mesh, move
 from chavf_lib.mouth.depth.cleaning import smooth
 from chavf_lib.mouth.depth.face import FaceView
 from chavf_lib.report.plots import BLUE, GREEN, GREY, ORANGE, WIDTH, picture
@@ -85,7 +85,7 @@ def samples(faces: Mapping[str, FaceView]) -> Figure:
     return figure
 
 
-def before_and_after(found: Alignment) -> Figure:
+def before_and_after(found: FaceAlignment) -> Figure:
     """Show how far the frame that moved most lies from the reference, before and after ICP."""
     index = np.linalg.norm(found.follow(found.centre) - found.centre, axis=1).argmax()
     reference = found.surface.points[~np.isnan(found.surface.points[..., 2])]

@@ -127,11 +127,11 @@ def confusion(result: Result | Missing) -> Figure | Missing:
     """Draw how often each isolated word or phrase was taken for each."""
     if isinstance(result, Missing):
         return result
-    said, read = zip(
+    references, hypotheses = zip(
         *((" ".join(t.utterance.words), " ".join(t.hypothesis)) for t in result.trials), strict=True
     )
-    names = sorted({*said, *read})
-    shares = 100 * pd.crosstab(pd.Series(said), pd.Series(read), normalize="index")
+    names = sorted({*references, *hypotheses})
+    shares = 100 * pd.crosstab(pd.Series(references), pd.Series(hypotheses), normalize="index")
     return charts.confusion_matrix(shares.reindex(index=names, columns=names, fill_value=0), numbers=True)
 
 

@@ -1,6 +1,7 @@
 """The base class that makes the selectors and projections scikit-learn transformers."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,8 +48,12 @@ class Step(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
         return Rows(counted, rows.origin), np.unique(labels, return_inverse=True)[1]
 
-    def _data(self, X: ArrayLike) -> np.ndarray:
+    def _data(self, X: Any) -> np.ndarray:
         """Check that the step is fitted, and that these features have the columns it was fitted on."""
+        plain = type(X) is np.ndarray and X.dtype in _TYPES and not hasattr(self, "feature_names_in_")
+        # On one short clip, scikit-learn's own checks would take longer than the projection.
+        if plain and X.size and X.shape[1:] == (getattr(self, "n_features_in_", 0),) and np.isfinite(X).all():
+            return X
         check_is_fitted(self)
         return validate_data(self, X, dtype=_TYPES, reset=False)
 

@@ -50,13 +50,6 @@ class Source:
 
 
 @dataclass(frozen=True)
-class _ExcerptSource(Source):
-    """An excerpt, which the cache knows by its key alone, whether or not its frames are at hand."""
-
-    cache_key: str = ""
-
-
-@dataclass(frozen=True)
 class Clip(Example):
     """A usable utterance of a corpus. `notes` says what was wrong with its recording."""
 
@@ -148,11 +141,7 @@ def survey(corpus: Corpus, *, jobs: int | None = None) -> Prepared:
         if twin := next(shared, None):  # or one could be trained on, and the other tested
             rejected[utterance.name] = f"it is a copy of {twin.name}"
         else:
-            source = (
-                _ExcerptSource(recording, f"{key} {span}")
-                if isinstance(recording, Excerpt)
-                else Source(recording, key)
-            )
+            source = Source(recording, f"{key} {span}" if isinstance(recording, Excerpt) else key)
             groups[key].append(Clip(utterance, source))
 
     takes = [sorted(group, key=lambda clip: _span(clip.source.recording)) for group in groups.values()]

@@ -30,7 +30,7 @@ class Speech(NamedTuple):
     briefest: float  # seconds
 
 
-SEEN, HEARD = Speech(0.1, 0.45, 0.6, 0.25), Speech(3e-5, 0.1, 0.3, 0.1)
+SEEN, HEARD = Speech(0.1, 0.45, 0.6, 0.25), Speech(3e-5, 0.15, 0.3, 0.1)
 
 
 def lip_movement(mouth: Mouth) -> np.ndarray:

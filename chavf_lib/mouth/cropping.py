@@ -29,7 +29,7 @@ def read_mouth(
     Parameters
     ----------
     path : Path or str
-        A video file, a folder of numbered images, or an array in a .npy, .npz or .mat file. See `open_frames`.
+        A video file, a folder of numbered images, or an array in a .npy, .npz or .mat file.
     width : float
         The side of a crop, as a share of the side of the face box.
     cropped : bool

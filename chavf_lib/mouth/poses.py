@@ -109,15 +109,15 @@ class UpperFace:
         self.detail = _detail(window)
         self.contrast = self._contrast(self.detail)
 
-    def locate(self, window: np.ndarray, least: float = MIN_MATCH) -> np.ndarray | None:
-        """Find the face's pose in a window by Lucas-Kanade flow, or None if it correlates under `least`."""
+    def locate(self, window: np.ndarray) -> np.ndarray | None:
+        """Find the face's pose in a window by Lucas-Kanade flow, or give None if it is not there."""
         detail, stop = _detail(window), (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
         moved, _, _ = cv2.calcOpticalFlowPyrLK(
             self.detail, detail, self.POINTS, self.POINTS.copy(), winSize=(12, 12), maxLevel=2, criteria=stop
         )
         fit = _fit_similarity(self.POINTS, moved)
         held = cv2.warpAffine(detail, fit[:2], (self.RIGHT, self.BOTTOM), flags=_SAMPLING)
-        if self._contrast(held) @ self.contrast < least or not 0.7 < scale_of(fit) < 1.4:
+        if self._contrast(held) @ self.contrast < MIN_MATCH or not 0.7 < scale_of(fit) < 1.4:
             return None
         fit[:2, 2] *= 2
         return fit @ IN_WINDOW

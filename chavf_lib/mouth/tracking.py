@@ -16,7 +16,6 @@ from chavf_lib.errors import RecordingError
 from chavf_lib.mouth.poses import (
     FROM_WINDOW,
     IN_WINDOW,
-    MIN_MATCH,
     UpperFace,
     cut_window,
     find_pose,
@@ -30,7 +29,6 @@ Frames = Iterable[tuple[float, np.ndarray]]
 SEARCH_EVERY = 0.2  # seconds between the searches for a face that is not in view
 RIVALS_EVERY = 1.0  # seconds between the searches for a nearer face
 LARGER = 1.2  # times the size of a face, from which another counts as nearer
-SAME_FACE = 0.75  # correlation from which a face in another place is the one that was lost
 STILL = 0.01  # a change of roll, in radians, or of size, as a share, that is taken for noise
 
 
@@ -135,13 +133,15 @@ def _follow(
             if (detected := find_pose(image, least=scale_of(pose) / 2)) is not None:
                 there = cut_window(image, detected)
                 near = np.linalg.norm(detected[:2, 2] - pose[:2, 2]) < scale_of(pose) / 2
-                found = reference.locate(there, MIN_MATCH if near else SAME_FACE)
+                # A face that was in that other place while ours was last seen is a bystander's.
+                if near or UpperFace(there).locate(cut_window(picture, detected)) is None:
+                    found = reference.locate(there)
                 if found is None and near and time > since:  # its looks have changed
                     reference, found = UpperFace(there), IN_WINDOW
                 if found is not None:
                     window, cut = there, detected @ FROM_WINDOW
         if found is not None:
-            pose, search_due = cut @ found, -np.inf
+            pose, picture, search_due = cut @ found, image, -np.inf
         if time >= rivals_due:
             rivals_due = time + RIVALS_EVERY
             others = cv2.circle(

@@ -74,7 +74,8 @@ def level_pose(samples: list[tuple[np.ndarray, np.ndarray]], step: float) -> tup
     The roll is that at which the mean face is most symmetric, within four times `step` degrees. The box is
     the mean of the detector's boxes on the level face. The correction is None if there are none.
     """
-    detail = _detail(np.mean([cut_window(*sample) for sample in samples], 0, np.float32).astype(np.uint8))
+    faces = np.array([cut_window(*sample) for sample in samples])
+    detail = _detail(np.asarray(faces.mean(axis=0, dtype=np.float32), np.uint8))
     rolls = np.radians(step * np.arange(-4, 5))
     scores = np.array([_symmetry(detail, roll) for roll in rolls])
     near_best = np.exp(12 * (scores - scores.max()) / (np.ptp(scores) + 1e-9))

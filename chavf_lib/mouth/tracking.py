@@ -2,7 +2,6 @@
 
 Viola-Jones boxes jitter by a few pixels, which is as much as lips move. So detections say only where the
 face is on average, and the movement comes from holding the rigid upper face of each frame to one reference.
-A pose is a 3x3 similarity transform from the level face, with its centre at 0 and a box of side 1, to pixels.
 """
 
 from collections.abc import Iterable
@@ -144,10 +143,9 @@ def _follow(
             pose, picture, search_due = cut @ found, image, -np.inf
         if time >= rivals_due:
             rivals_due = time + RIVALS_EVERY
-            others = cv2.circle(
-                image.copy(), pose[:2, 2].astype(int).tolist(), int(scale_of(pose) / 2), 0, -1
-            )
-            rival = find_pose(others, least=LARGER * scale_of(pose), turns=(0,))
+            centre, size = pose[:2, 2].astype(int).tolist(), scale_of(pose)
+            others = cv2.circle(image.copy(), centre, int(size / 2), 0, cv2.FILLED)
+            rival = find_pose(others, least=LARGER * size, turns=(0,))
             rivals.append(rival is not None)
             if rival is not None and nearer is None:
                 nearer = time, image, rival

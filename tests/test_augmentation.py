@@ -22,9 +22,24 @@ def test_an_augmented_copy_is_the_same_movement_with_less_detail(clips):
     mouth, changed = clip.mouth(), copy.mouth()
     kept = np.searchsorted(mouth.times, changed.times)
     assert 0.6 < len(kept) / len(mouth.times) < 0.95 and changed.times[-1] == mouth.times[-1]
-    assert 0.5 < np.std(changed.gray - mouth.gray[kept].astype(int)) < 8
+    misfits = []
+    for source in mouth.gray[kept], mouth.gray[kept, :, ::-1]:
+        light = changed.gray.mean(axis=(0, 1)) / source.mean(axis=(0, 1))
+        misfits.append(np.std(changed.gray - light * source))
+    assert 0.5 < min(misfits) < 8
     assert np.array_equal(changed.gray, augment(mouth).gray)
     assert np.array_equal(copy.cepstra(), clip.cepstra())
+
+
+def test_copies_are_lit_from_either_side_and_some_are_mirrored():
+    mirrored, slopes = [], []
+    for level in range(120, 150):
+        video = np.full((4, 50, 50), level, np.uint8)
+        video[:, 30:, :10] = 0
+        image = augment(Mouth(video, np.arange(4) / 25)).gray[0]
+        mirrored.append(image[40, 45] < image[40, 5] / 4)
+        slopes.append(image[5, -1] / image[5, 0])
+    assert 8 < sum(mirrored) < 22 and min(slopes) < 0.7 and max(slopes) > 1.4
 
 
 def test_a_copy_is_held_out_with_its_clip(clips):

@@ -1,4 +1,4 @@
-"""Augmenting training clips with compression and dropped frames, which users' files have and corpora lack."""
+"""Augmenting training clips with the faults of light and file that users' clips have and corpora lack."""
 
 from fractions import Fraction
 
@@ -9,14 +9,19 @@ from chavf_lib.mouth import Mouth
 
 QUALITY = 22  # H.264's rate factor. The crops then change as much as when whole frames get the usual 23.
 DROPPED = 0.2  # share of the frames
+EXPOSURE = (0.6, 1.1)  # the least and the most factor on the brightness
+SIDE_LIGHT = 0.35  # the most by which a side of the crop is brighter than its middle, as a share
 
 
 def augment(mouth: Mouth) -> Mouth:
-    """Drop a fifth of a mouth's gray frames, and compress the rest."""
+    """Make a copy of a mouth that is lit from a side, may be mirrored, lacks frames and is compressed."""
     # The pictures are the seed, so that the same clip gets the same copy wherever it is read.
-    kept = np.random.default_rng(int(mouth.gray.sum())).random(len(mouth.times)) > DROPPED
+    rng = np.random.default_rng(int(mouth.gray.sum()))
+    kept = rng.random(len(mouth.times)) > DROPPED
     kept[[0, -1]] = True
-    return Mouth(_compressed(mouth.gray[kept]), mouth.times[kept])
+    ramp = 1 + rng.uniform(-SIDE_LIGHT, SIDE_LIGHT) * np.linspace(-1, 1, mouth.gray.shape[2])
+    lit = np.clip(np.rint(mouth.gray[kept] * ramp * rng.uniform(*EXPOSURE)), 0, 255).astype(np.uint8)
+    return Mouth(_compressed(lit[:, :, ::-1].copy() if rng.random() < 0.5 else lit), mouth.times[kept])
 
 
 def _compressed(video: np.ndarray) -> np.ndarray:

@@ -197,7 +197,7 @@ folder:
   crop_width: 0.45
   settings: [icp, calibration]
   source: your camera, or any corpus without a loader of its own
-  size: clips of up to 60 s
+  size: clips of up to 60 s, or takes of up to an hour
   tests: Whatever its streams allow.
   licence: That of the recordings
   citation: Their makers'.

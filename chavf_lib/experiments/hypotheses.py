@@ -1,13 +1,12 @@
 """What a system recognised in each clip, as a CSV file; and the paired comparison of two such files."""
 
 import csv
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from chavf_lib.checks import one_of
 from chavf_lib.corpora import Utterance
-from chavf_lib.corpora.spreadsheets import read_sheet
+from chavf_lib.corpora.spreadsheets import as_text, as_typed, read_sheet
 from chavf_lib.corpora.text import words_of
 from chavf_lib.errors import ChavfError
 from chavf_lib.experiments.result import Result, Trial
@@ -16,7 +15,6 @@ from chavf_lib.locations import replacing
 from chavf_lib.recognition import count_errors
 
 COLUMNS = ("clip", "speaker", "fold", "reference", "hypothesis")
-_FORMULA = r"(?='*[=+@\t\r-])"  # a spreadsheet would run a cell that starts so, unless an apostrophe leads
 
 
 class _Row(NamedTuple):
@@ -51,7 +49,7 @@ def write_hypotheses(result: Result, path: Path) -> None:
         for t in result.trials
     ]
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        escaped = ([re.sub(f"^{_FORMULA}", "'", cell) for cell in row] for row in rows)
+        escaped = (map(as_text, row) for row in rows)
         csv.writer(file, lineterminator="\n").writerows([COLUMNS, *escaped])
 
 
@@ -94,7 +92,7 @@ def read_pair(first: Path, second: Path, part: str | None = None) -> tuple[Resul
 def _read(path: Path) -> dict[str, _Row]:
     rows: dict[str, _Row] = {}
     for line, cells in read_sheet(path, ["clip", "hypothesis"], ["speaker", "fold", "reference"]):
-        clip, hypothesis, speaker, fold, reference = (re.sub(f"^'{_FORMULA}", "", cell) for cell in cells)
+        clip, hypothesis, speaker, fold, reference = map(as_typed, cells)
         if (clip := clip.replace("\\", "/")) in rows or not clip:
             raise ChavfError(
                 f"{path}, line {line}: " + (f"{clip} is on an earlier line" if clip else "it names no clip")

@@ -189,8 +189,7 @@ class Model:
     def _mouth(self, frames: Frames, cropped: bool, may_be_cropped: bool) -> Mouth:
         if cropped or (may_be_cropped and not shows_face(frames)):
             return resize_mouth(frames)
-        mouth = find_mouth(frames, width=self.crop_width)
-        return replace(mouth, notes=tuple(dict.fromkeys(mouth.notes + getattr(frames, "notes", ()))))
+        return find_mouth(frames, width=self.crop_width)
 
 
 def resample_smoothly(mouth: Mouth, rate: float) -> Mouth:

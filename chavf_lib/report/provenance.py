@@ -9,6 +9,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -65,10 +66,11 @@ def revision(package: Path = PACKAGE) -> dict[str, Any]:
 def checksums(corpus: Corpus) -> dict[str, str]:
     """Give for each speaker the SHA-256 of the SHA-256 digests of their files, in the corpus's order."""
     digests: dict[str, bytes] = defaultdict(bytes)
+    sha256 = cache(_sha256)  # many utterances may lie in one take
     for utterance in tqdm(corpus.utterances, "Checksums", leave=False, delay=2):
         for path in paths_in(utterance.recording):
             with suppress(OSError):  # the experiment rejects that recording, and says why
-                digests[utterance.speaker] += _sha256(path)
+                digests[utterance.speaker] += sha256(path)
     return {speaker: hashlib.sha256(joined).hexdigest() for speaker, joined in digests.items()}
 
 

@@ -103,10 +103,7 @@ class FaceImages:
 
 def mouth_of(frames: Frames, cropped: bool) -> Mouth:
     """Crop the mouth from frames of a face, or resize frames that show only the mouth."""
-    if cropped:
-        return resize_mouth(frames)
-    mouth = find_mouth(frames)
-    return replace(mouth, notes=mouth.notes + getattr(frames, "notes", ()))
+    return resize_mouth(frames) if cropped else find_mouth(frames)
 
 
 def with_rate_checked(mouth: Mouth, rate: float | None) -> Mouth:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_score
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -197,6 +197,48 @@ def test_texts_come_back_as_they_were_given(phrases):
 def test_a_mistake_is_named(call, message, phrases):
     with pytest.raises(ChavfError, match=message):
         call(*phrases[:2])
+
+
+def test_phrases_in_order_are_stratified(phrases):
+    order = np.argsort(phrases[1])
+    videos, texts = ([column[i] for i in order] for column in phrases[:2])
+    plain = cross_val_score(LipReader("lbp-svm", RATE), videos, texts, cv=3, scoring="accuracy")
+    stratified = cross_val_score(LipReader("lbp-svm", RATE), videos, texts, cv=StratifiedKFold(3))
+    assert plain.tolist() == stratified.tolist() and plain.any()
+
+
+def test_clips_must_be_scaled_as_the_training_clips_were(fitted, phrases, tmp_path):
+    videos, texts, _ = phrases
+    standard = [video / 127.5 - 1 for video in videos]
+    other = LipReader("dct-lda", RATE).fit(standard, texts)
+    assert other.score(standard, texts) > 0.9
+    for reader, clips in (fitted, standard), (other, videos):
+        with pytest.raises(ChavfError, match="scale all clips alike"):
+            reader.predict(clips)
+    with pytest.raises(ChavfError, match="other values"):
+        save_model(Model(other), tmp_path / "model")
+
+
+def test_its_own_settings_change_nothing_and_a_failed_fit_spoils_nothing(phrases):
+    plus = LipReader("plus")
+    assert plus.set_params(**plus.get_params()).recipe.for_phrases == RECIPES["plus"].for_phrases
+    reader = LipReader("lbp-svm").fit(*phrases)
+    with pytest.raises(ChavfError, match="two classes"):
+        reader.fit(phrases[0][:2], ["hello"] * 2)
+    assert reader.predict(phrases[0]) == phrases[1]
+
+
+class Shouting:
+    def fit(self, tracks, texts, task):
+        self.task = task
+
+    def recognise(self, track):
+        return self.task.transcripts[0][0].upper()
+
+
+def test_a_recogniser_may_keep_its_task_and_answer_in_another_case(phrases):
+    reader = LipReader(Recipe("mine", [Branch(dynamic_dct)], recogniser=Shouting()), RATE).fit(*phrases)
+    assert pickle.loads(pickle.dumps(reader)).predict(phrases[0][:1]) == phrases[1][:1]
 
 
 def test_an_unfitted_reader_says_so(phrases):

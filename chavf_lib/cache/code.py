@@ -31,13 +31,19 @@ _settled = ContextVar("settled", default=False)
 
 @cache
 def code_fingerprint(names: tuple[str, ...]) -> str:
-    """Hash the functions, classes and constants of some modules or packages of the library, as last seen."""
+    """Hash the functions, classes and constants of some modules or packages of the library.
+
+    The answer is remembered until `settled_code` looks at the code again.
+    """
     return fingerprint(list(map(_package_fingerprint, names)), _versions())
 
 
 @contextmanager
 def settled_code(*, look: bool = True) -> Iterator[None]:
-    """Take the code to stay as it is within this block. With `look`, first see whether it has changed."""
+    """Assume that the library's code does not change within this block.
+
+    With `look`, the outermost block first forgets the code's fingerprints, so that they are taken anew.
+    """
     if look and not _settled.get():
         code_fingerprint.cache_clear()
         _package_fingerprint.cache_clear()

@@ -50,7 +50,7 @@ class Stage(Generic[T]):
                 return storage.read(path)
         with settled_code(look=path is not None):
             value = self.function(*self.arguments)
-            if path := self.path:  # which is another now, if the code has changed
+            if path := self.path:  # asked again, since the code may have changed since it was last hashed
                 storage.write(path, value)
         return value
 

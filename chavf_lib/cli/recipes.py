@@ -120,7 +120,7 @@ def _recipe_and_experiment(options: Namespace) -> tuple["Recipe", "Experiment"]:
     ):
         raise ChavfError(
             f"{recipe.name} would ignore the column features: give --recipe features to read that, "
-            "or --modality gray to read the video"
+            "or, if every row has a video, --modality gray to read that"
         )
     return recipe, experiment
 

@@ -38,8 +38,9 @@ def transcribe(options: Namespace) -> int:
             entries += [{"path": video, **_entry(one)} for one in found]
             notes = found[0].notes
         except RecordingError as error:
-            entries.append({"path": video, "error": str(error)})
-            found, notes = [], (str(error),)
+            hint = ": if it shows only the mouth, give --cropped" * (str(error) == "no face was found")
+            entries.append({"path": video, "error": f"{error}{hint}"})
+            found, notes = [], (f"{error}{hint}",)
         with tqdm.external_write_mode():
             for note in notes:
                 say(f"{video}: {note}")

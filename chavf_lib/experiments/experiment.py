@@ -217,11 +217,9 @@ class Experiment:
             raise ChavfError(f"{recipe.name}: the recogniser Phones and a PhoneExperiment need each other")
         unset = [name for name in ("gaussians", "passes") if getattr(recogniser, name, 0) is None]
         sizes = {f"recogniser__{name}": getattr(self.profile, name) for name in unset}
-        return (
-            recipe.for_grammar(self.corpus.grammar)
-            .with_settings(**sizes)
-            .on(recipe.modality or self.modality)
-        )
+        given = recipe.streams(self.modality) == {"features"}
+        modality = "features" if given else recipe.modality or self.modality
+        return recipe.for_grammar(self.corpus.grammar).with_settings(**sizes).on(modality)
 
     def fits(
         self,
@@ -260,7 +258,8 @@ class Experiment:
 
     def _marked(self, split: str) -> list[Clip]:
         if not (clips := [clip for clip in self.prepared.clips if clip.utterance.split == split]):
-            raise ChavfError(f"no usable clip is marked {split} in the column split")
+            cause = next((f"; {name}: {why}" for name, why in reversed(self.prepared.rejected.items())), "")
+            raise ChavfError(f"no usable clip is marked {split} in the column split{cause}")
         return clips
 
 

@@ -31,7 +31,7 @@ def check_destination(path: Path) -> None:
         with path.open("rb") as file:
             if file.readline(100).strip() not in (",".join(COLUMNS).encode(), b""):
                 raise ChavfError(
-                    f"{path} exists and holds no hypotheses, so it is left alone: choose another name"
+                    f"{path} exists and was not written by chavf, so it is left alone: choose another name"
                 )
 
 

@@ -55,8 +55,13 @@ def read_mouth(
     """
     if cropped and width != CROP_WIDTH:
         raise ChavfError("width is a share of the face, so it cannot be given for a clip that is cropped")
-    frames = open_frames(path, FRAME_RATE if rate is None else rate)
-    mouth = resize_mouth(frames) if cropped else find_mouth(frames, width=width)
+    try:
+        frames = open_frames(path, FRAME_RATE if rate is None else rate)
+        mouth = resize_mouth(frames) if cropped else find_mouth(frames, width=width)
+    except RecordingError as error:
+        hint = " If it shows only the mouth, give cropped=True." if "no face" in str(error) else ""
+        error.add_note(f"The clip is {path}.{hint}")
+        raise
     if rate is not None and not Path(path).is_dir() and abs(mouth.rate / rate - 1) > 0.03:
         raise RecordingError(f"its rate is given as {rate:g}, but it has {mouth.rate:g} frames a second")
     return mouth

@@ -1,6 +1,6 @@
 """Checking the arrays that a user gives to `LipReader`, and making examples of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from numbers import Real
 from typing import Any
 
@@ -18,7 +18,7 @@ def examples_of(videos: Sequence[Any], rate: float, audio: Sequence[Any] | None)
     """Make an example of each video in turn, with its sound."""
     if not isinstance(rate, Real) or not 1 <= rate <= 1000:
         raise ChavfError(f"rate must be from 1 to 1000 frames a second, not {rate!r}")
-    if isinstance(videos, Mouth | str) or getattr(videos, "ndim", 1) in (2, 3):
+    if isinstance(videos, str) or not isinstance(videos, Sized) or getattr(videos, "ndim", 1) in (2, 3):
         raise ChavfError("videos must be a list of clips: put a single one in brackets, as in [video]")
     sounds = [None] * len(videos) if audio is None else one_each("audio", audio, videos)
     for index, (video, sound) in enumerate(zip(videos, sounds, strict=True)):
@@ -35,6 +35,11 @@ def examples_of(videos: Sequence[Any], rate: float, audio: Sequence[Any] | None)
                 f"audio[{index}] must be 16 kHz sound as long as its video, but {error}"
             ) from None
         yield example
+
+
+def are_levels(frames: np.ndarray) -> bool:
+    """Tell whether frames lie within the range of gray levels."""
+    return frames.dtype == np.uint8 or bool(frames.min() >= 0 and frames.max() <= 255)
 
 
 def one_each(name: str, values: Iterable[Any], videos: Sequence[Any]) -> list[Any]:

@@ -31,9 +31,9 @@ class Kernel(WordHmms):
     decay : float
         Two words at the mean distance have a similarity of exp(-decay).
     segments : int
-        On isolated phrases, any reduction is fitted on so many time segments of each phrase.
+        On isolated phrases, any reduction is fitted on so many segments of equal movement in each phrase.
     gaussians, passes : int, optional
-        As for `WordHmms`.
+        As for `WordHmms`. They apply only to word strings.
 
     Attributes
     ----------

@@ -121,13 +121,15 @@ class Model:
         """
         if audio and not self.audio:
             raise ChavfError("this model has no audio HMMs, so it can read only the lips")
-        path, rate = Path(path).absolute(), self.reader.rate if rate is None else rate
+        path, given, rate = Path(path).absolute(), rate, self.reader.rate if rate is None else rate
         crop = partial(self._mouth, cropped=cropped, may_be_cropped=self.cropped or is_array(path))
         try:
             take = TakeMouth(open_frames(path, rate, SHORT_CLIP), crop, whole=True)
         except TooLongError:
             take = TakeMouth(open_frames(path, rate, MAX_TAKE), crop)
-        sound, notes = None, take.notes
+        sound, notes, own = None, take.notes, 1 / np.median(np.diff(take.times))
+        if given and not path.is_dir() and abs(own / given - 1) > 0.03:
+            notes = (*notes, f"the file's own {own:.3g} frames a second are used, and not {given:g}")
         try:
             sound = _sound(path, take.seconds) if audio else None
         except RecordingError as error:

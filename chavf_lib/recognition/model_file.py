@@ -174,6 +174,10 @@ def _describe(reader: LipReader, arrays: dict[str, np.ndarray], prefix: str) -> 
     """Give a reader's part of the header, and add its arrays to `arrays` with `prefix` before their names."""
     check_is_fitted(reader, "notes_")
     check_storable(named_recipe(reader.recipe))
+    if not reader.gray_levels_:
+        raise ChavfError(
+            "a model reads gray levels from 0 to 255, and this reader was fitted to other values"
+        )
     front_end, recogniser, header = reader.front_end_, vars(reader.recogniser_), dict[str, Any]()
     if hmms := recogniser.get("hmms_"):
         arrays |= {prefix + name: getattr(hmms, name) for name in _HMM_ARRAYS}

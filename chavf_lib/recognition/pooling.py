@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import get_tags
 
 from chavf_lib.checks import whole_number
@@ -81,6 +81,10 @@ class Pooled(Pooling):
 
     classifier: Any
     segments: int = 3
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.classifier, BaseEstimator) and is_classifier(self.classifier)):
+            raise ChavfError(f"Pooled takes a scikit-learn classifier, not {self.classifier!r}")
 
     def fit(self, tracks: Sequence[np.ndarray], texts: Sequence[str], task: Task | None = None) -> Self:
         pools = self._fit_pools(tracks, texts, centre=not get_tags(self.classifier).input_tags.positive_only)

@@ -3,24 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
-from chavf_lib.checks import one_of
+from chavf_lib.checks import one_of, whole_number
 from chavf_lib.errors import ChavfError, RecordingError
 from chavf_lib.features import HMM_RATE, dynamic_mfcc, from_hmm_rate
-from chavf_lib.hmm import Alignment, Grammar, TooShortError
+from chavf_lib.hmm import Alignment, Grammar, Lexicon, TooShortError
 from chavf_lib.hmm.transcripts import are_phrases, grammar_of
 from chavf_lib.recognition.examples import Example
-from chavf_lib.recognition.inputs import checked_texts, examples_of, one_each
+from chavf_lib.recognition.front_end import FrontEnd
+from chavf_lib.recognition.inputs import are_levels, checked_texts, examples_of, one_each
 from chavf_lib.recognition.labels import States, spelt
 from chavf_lib.recognition.recipes import Recipe, named_recipe
-from chavf_lib.recognition.recogniser import Task, Words, words_in
+from chavf_lib.recognition.recogniser import Recogniser, Task, Words, words_in
 from chavf_lib.recognition.settings import nested_settings
 from chavf_lib.recognition.training import Trainer, usable
 from chavf_lib.recognition.validation import held_out
@@ -67,6 +69,8 @@ class LipReader(BaseEstimator):
     ['hello', 'thank you']
     """
 
+    gray_levels_ = True  # whether the training crops lay from 0 to 255, as those of files do
+
     def __init__(
         self,
         recipe: Recipe | str = "plus",
@@ -94,11 +98,12 @@ class LipReader(BaseEstimator):
             Gray mouth crops with levels from 0 to 255, or floats from 0 to 1. Arrays are resized to 50x50.
             The recipe "features" takes (T, D) arrays instead.
         texts : list of str
-            What is said in each clip.
+            What is said in each clip. Case and punctuation are kept, so spell each word in one way.
         speakers : list, optional
             Who speaks in each clip. The insertion penalty is then chosen on held-out speakers.
         audio : list of (samples,) arrays, optional
-            Each clip's 16 kHz sound, or None. It gives better state labels; only an audio recipe reads it.
+            Each clip's 16 kHz sound, or None. A recipe for video uses it only to align the training frames
+            with HMM states, and does not need it later.
         """
         texts, examples = checked_texts(texts, videos), list(examples_of(videos, self.rate, audio))
         names = [""] * len(texts) if speakers is None else one_each("speakers", speakers, videos)
@@ -109,11 +114,13 @@ class LipReader(BaseEstimator):
                 raise ChavfError(f"{example.name} has the word {min(unknown)!r}, which the grammar lacks")
         modality = "both" if all(example.mouth().depth is not None for example in examples) else "gray"
         try:
-            return self.fit_examples(examples, grammar, modality)
+            self.fit_examples(examples, grammar, modality)
         except RecordingError as error:
             raise ChavfError(
                 f"a clip does not suit the recipe {named_recipe(self.recipe).name}: {error}"
             ) from None
+        self.gray_levels_ = all(are_levels(example.mouth().gray) for example in examples)
+        return self
 
     def predict(self, videos: Videos, audio: Sounds = None) -> list[str]:
         """Give the likeliest text of each clip. `videos` are as in `fit`; `audio` is for an audio recipe."""
@@ -134,7 +141,15 @@ class LipReader(BaseEstimator):
 
     def decode(self, videos: Videos, audio: Sounds = None) -> list[Alignment]:
         """Give each clip's likeliest words with their times, in hundredths of a second. It needs HMMs."""
-        return [self.hmm_recogniser().decode(track) for track in self._tracks(videos, audio)]
+        found = []
+        for index, track in enumerate(self._tracks(videos, audio)):
+            try:
+                found.append(self.hmm_recogniser().decode(track))
+            except TooShortError:
+                raise ChavfError(
+                    f"videos[{index}] has too few frames for the states of any sentence"
+                ) from None
+        return found
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         settings = super().get_params(deep=False)
@@ -153,6 +168,14 @@ class LipReader(BaseEstimator):
             self.recipe = named_recipe(self.recipe).with_settings(**changes)
         return self
 
+    def __sklearn_tags__(self) -> Tags:
+        """A reader that is sure to take each text for a class is a classifier, whose folds are stratified."""
+        tags = super().__sklearn_tags__()
+        with suppress(ChavfError):
+            if self.grammar == "phrases" or named_recipe(self.recipe).new_recogniser().needs_phrases:
+                tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
     def fit_examples(
         self,
         examples: Sequence[Example],
@@ -164,45 +187,43 @@ class LipReader(BaseEstimator):
         """Do the work of `fit` on checked examples: label frames, fit the cascade, train the recogniser."""
         recipe, trainer = named_recipe(self.recipe).for_grammar(grammar), trainer or Trainer()
         front_end, recogniser = recipe.front_end(self.rate, modality), recipe.new_recogniser()
+        if not isinstance(self.states, Lexicon | None):
+            whole_number("states", self.states)
         if recogniser.needs_phrases and not grammar.isolated:
-            raise ChavfError(f"recipe {recipe.name} needs isolated phrases, and these texts are word strings")
+            raise ChavfError(
+                f"recipe {recipe.name} needs isolated phrases, and these texts look like word strings: "
+                'if each is a class, give grammar="phrases"'
+            )
         if not any(kept := usable(front_end, examples)):
             raise RecordingError("it has no sound")
         if front_end.reduces:
             cascade = trainer.cascade(front_end, examples, self.states, recogniser.time_segments(grammar))
             front_end = replace(front_end, cascade=cascade)
-        self.front_end_, self.recogniser_, self.grammar_ = front_end, recogniser, grammar
 
-        used, development = (
-            list(compress(examples, kept)),
-            list(compress(development, usable(front_end, development))),
-        )
+        used, track = list(compress(examples, kept)), partial(_track, front_end, recogniser)
         task = Task(
             front_end.rate,
             grammar,
             [example.words for example in used],
-            cache(lambda: trainer.labels(examples, self.states, front_end.aligned_by).of(kept)),
+            partial(trainer.usable_labels, front_end, examples, self.states),
             held_out(used),
-            [(self.track(example), example.words) for example in development],
+            [(track(one), one.words) for one in compress(development, usable(front_end, development))],
             self.states,
         )
-        recogniser.fit(list(map(self.track, used)), list(map(" ".join, task.transcripts)), task)
+        recogniser.fit(list(map(track, used)), texts := list(map(" ".join, task.transcripts)), task)
+
+        self.front_end_, self.recogniser_, self.grammar_ = front_end, recogniser, grammar
+        self.classes_ = np.unique(texts)
         unseen = grammar.words - {word for words in task.transcripts for word in spelt(words, self.states)}
         notes = [f"never said in training, so never read: {', '.join(sorted(unseen))}"] if unseen else []
         self.notes_ = (*notes, *recogniser.notes_)
-        self.warnings_ = tuple(
-            f"{used[index].name}: too short for its words, so not trained on"
-            for index in recogniser.too_short_
-        )
+        short = (used[index].name for index in recogniser.too_short_)
+        self.warnings_ = tuple(f"{name}: too short for its words, so not trained on" for name in short)
         return self
 
     def track(self, example: Example) -> np.ndarray:
         """Do the work of `transform` on one example."""
-        track = self.recogniser_.prepare(self.front_end_.transform(example), self.front_end_.rate)
-        if self.front_end_.modality != "gray + audio":
-            return track
-        heard = example.extract(dynamic_mfcc, "audio", HMM_RATE)
-        return np.hstack([track, from_hmm_rate(heard, HMM_RATE, len(track))])
+        return _track(self.front_end_, self.recogniser_, example)
 
     def hmm_recogniser(self) -> WordHmms:
         """Give the fitted recogniser, which must have HMMs."""
@@ -215,6 +236,12 @@ class LipReader(BaseEstimator):
         if audio is not None and not self.front_end_.needs_sound:
             raise ChavfError("this reader reads only the lips, so it takes audio only in fit")
         for example in examples_of(videos, self.rate, audio):
+            gray = example.mouth().gray
+            if not are_levels(gray) if self.gray_levels_ else gray.dtype == np.uint8:
+                raise ChavfError(
+                    f"{example.name} runs from {gray.min():.3g} to {gray.max():.3g}, and training clips were "
+                    f"{'' if self.gray_levels_ else 'not '}gray levels from 0 to 255: scale all clips alike"
+                )
             try:
                 yield self.track(example)
             except RecordingError as error:
@@ -240,3 +267,11 @@ class LipReader(BaseEstimator):
             recur = 2 * len(set(transcripts)) <= len(transcripts)
             phrases = are_phrases(transcripts) or (recur and recogniser.needs_phrases)
         return grammar_of([(" ".join(words),) for words in transcripts] if phrases else transcripts)
+
+
+def _track(front_end: FrontEnd, recogniser: Recogniser, example: Example) -> np.ndarray:
+    track = recogniser.prepare(front_end.transform(example), front_end.rate)
+    if front_end.modality != "gray + audio":
+        return track
+    heard = example.extract(dynamic_mfcc, "audio", HMM_RATE)
+    return np.hstack([track, from_hmm_rate(heard, HMM_RATE, len(track))])

@@ -39,7 +39,8 @@ class Branch:
     Parameters
     ----------
     feature : callable
-        Takes (T, H, W) crops and returns (T, D) values. In the modality "audio" it is given (T, 13) MFCCs,
+        Takes (T, H, W) crops, which are uint8 if gray, and returns (T, D) values.
+        In the modality "audio" it is given (T, 13) MFCCs,
         and in the modality "features" the (T, D) values that were computed elsewhere.
     steps : list of scikit-learn transformers
         They are fitted in turn, on the training frames and the class of each.
@@ -112,7 +113,8 @@ class Recipe:
     def with_settings(self, **settings: object) -> Self:
         """Give a copy with some nested settings changed, such as ``branches__1__feature__radius=2``."""
         recipe = self
-        for name in sorted(settings):  # so that a part is replaced before its own settings are
+        # A part is replaced before its own settings are changed.
+        for name in sorted(settings, key=lambda name: (name == "for_phrases", name)):
             if name not in (known := nested_settings(recipe)):
                 nearest = "".join(f": did you mean {one}?" for one in get_close_matches(name, known, 1))
                 raise ChavfError(f"recipe {self.name} has no setting {name}{nearest}")
@@ -203,4 +205,6 @@ FEATURES = replace(
 def named_recipe(recipe: Recipe | str) -> Recipe:
     """Look up a recipe by its name: one of `RECIPES`, or "audio" or "features", which read no video."""
     known = RECIPES | {other.name: other for other in (AUDIO, FEATURES)}
+    if not isinstance(recipe, Recipe | str):
+        raise ChavfError(f"a recipe must be a Recipe or the name of one, not a {type(recipe).__name__}")
     return recipe if isinstance(recipe, Recipe) else known[one_of("recipe", recipe, list(known))]

@@ -104,7 +104,11 @@ class UserRecogniser(Recogniser):
     def recognise(self, track: np.ndarray) -> Words:
         if not isinstance(text := self.recogniser_.recognise(track), str):
             raise ChavfError(f"{type(self.recogniser).__name__}.recognise must return a string, not {text!r}")
-        return words_in(text, self.grammar_)
+        # A corpus's words are in lower case, whatever case the recogniser answers in.
+        known = self.grammar_.words
+        return tuple(
+            w.lower() if w not in known and w.lower() in known else w for w in words_in(text, self.grammar_)
+        )
 
 
 def words_in(text: str, grammar: Grammar) -> Words:

@@ -14,7 +14,7 @@ def nested_settings(value: Any) -> dict[str, Any]:
         return value.get_params(deep=True)
     parts: dict[str, Any] = {}
     if dataclasses.is_dataclass(value):
-        parts = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        parts = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
     elif isinstance(value, list | tuple):
         parts = {str(index): item for index, item in enumerate(value)}
     elif inspect.isfunction(value) or isinstance(value, partial):

@@ -15,11 +15,17 @@ from chavf_lib.reduction.rows import Rows
 
 
 class Trainer:
-    """Computes each long step afresh. An experiment wraps these methods, to share them among recipes."""
+    """Computes the long steps of one fit. An experiment wraps these methods, to share them among recipes."""
 
     def labels(self, examples: Sequence[Example], states: States, stream: str) -> Labels:
-        """Find the HMM state of each frame."""
-        return label_frames(examples, states, stream)
+        """Find the HMM state of each frame. A trainer serves one fit, so it does this only once."""
+        if not hasattr(self, "_labels"):
+            self._labels = label_frames(examples, states, stream)
+        return self._labels
+
+    def usable_labels(self, front_end: FrontEnd, examples: Sequence[Example], states: States) -> Labels:
+        """Label all the examples, and keep the labels of those that the front end can be trained on."""
+        return self.labels(examples, states, front_end.aligned_by).of(usable(front_end, examples))
 
     def step(self, step: BaseEstimator, rows: Rows, classes: np.ndarray) -> BaseEstimator:
         """Fit a copy of one transformer."""
@@ -34,7 +40,7 @@ class Trainer:
             tables = front_end.tables(examples := list(compress(examples, kept)))
             classes = time_segments(tables[-1].pieces(), [one.words[0] for one in examples], segments)
         else:
-            labels = self.labels(examples, states, front_end.aligned_by).of(kept)
+            labels = self.usable_labels(front_end, examples, states)
             tables = front_end.tables(list(compress(compress(examples, kept), labels.alignments)))
             classes = labels.states(map(len, tables[0].pieces()), front_end.rate)
         return front_end.cascade.fitted(tables, classes, self.step)
